@@ -1,0 +1,1 @@
+"""Zero-shot missense scoring with ESM2. For research, not diagnosis."""

@@ -1,0 +1,1 @@
+"""One file for each question that the paper or we ask."""

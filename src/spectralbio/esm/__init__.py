@@ -1,0 +1,1 @@
+"""The ESM model: finding weights, reading them, running them."""

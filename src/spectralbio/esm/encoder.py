@@ -1,0 +1,169 @@
+"""One batched encoder for ESM2 (rotary positions) and ESM-1v (learned positions)."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import torch
+from esm.data import Alphabet
+from safetensors import SafetensorError
+from torch import Tensor
+from torch.nn import functional
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.esm.linear import Linear, make_linear
+from spectralbio.esm.weights import Weights, read_weights
+
+TOKEN_IDS: dict[str, int] = Alphabet.from_architecture("ESM-1b").to_dict()
+BOS, PAD, EOS, MASK = (TOKEN_IDS[name] for name in ("<cls>", "<pad>", "<eos>", "<mask>"))
+_MASKED_IN_TRAINING = 0.15 * 0.8
+
+
+class _Parts:
+    """Builds the model's pieces from named tensors."""
+
+    def __init__(self, weights: Weights, device: torch.device) -> None:
+        self._readers, self._device = weights.readers, device
+
+    def tensor(self, name: str) -> Tensor:
+        return self._readers[name]().to(self._device, torch.float32)
+
+    def linear(self, name: str) -> Linear:
+        return make_linear(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
+
+    def norm(self, name: str) -> Callable[[Tensor], Tensor]:
+        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        return partial(
+            functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias
+        )
+
+    def fused_qkv(self, name: str, heads: int) -> Linear:
+        """Q, K and V in one product, with each rotary pair of Q and K made adjacent.
+
+        The rotation is then one complex multiplication, and Q·K is unchanged.
+        """
+
+        def fused(kind: str) -> Tensor:
+            q, k, v = (self.tensor(f"{name}.{part}_proj.{kind}") for part in "qkv")
+            paired = torch.cat([q, k]).unflatten(0, (2 * heads, 2, -1)).transpose(1, 2)
+            return torch.cat([paired.flatten(0, 2), v])
+
+        return make_linear(fused("weight"), fused("bias"))
+
+
+class _Block:
+    def __init__(self, parts: _Parts, name: str, heads: int) -> None:
+        self.heads = heads
+        self.attention_norm = parts.norm(f"{name}.self_attn_layer_norm")
+        self.qkv = parts.fused_qkv(f"{name}.self_attn", heads)
+        self.project = parts.linear(f"{name}.self_attn.out_proj")
+        self.feed_norm = parts.norm(f"{name}.final_layer_norm")
+        self.expand = parts.linear(f"{name}.fc1")
+        self.contract = parts.linear(f"{name}.fc2")
+
+    def __call__(self, x: Tensor, rotation: Tensor | None, visible: Tensor | None) -> Tensor:
+        x = self.project(self._attend(self.attention_norm(x), rotation, visible)).add_(x)
+        return self.contract(torch.ops.aten.gelu_(self.expand(self.feed_norm(x)))).add_(x)
+
+    def _attend(self, x: Tensor, rotation: Tensor | None, visible: Tensor | None) -> Tensor:
+        qkv = self.qkv(x).view(*x.shape[:2], 3, self.heads, -1)
+        if rotation is not None:
+            torch.view_as_complex(qkv.view(*x.shape[:2], 3, -1, 2))[:, :, :2].mul_(rotation)
+        q, k, v = qkv.permute(2, 0, 3, 1, 4)
+        return functional.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2).flatten(2)
+
+
+class Encoder:
+    """Inference only, in float32."""
+
+    def __init__(self, weights: Weights, device: torch.device) -> None:
+        parts = _Parts(weights, device)
+        self.device = device
+        self._heads = weights.heads
+        self._token_dropout = weights.token_dropout
+        self._embeddings = parts.tensor("embed_tokens.weight")
+        # The stored frequencies are rounded to float16; recomputing them changes the results.
+        self._frequencies = (
+            parts.tensor("layers.0.self_attn.rot_emb.inv_freq") if weights.rotary else None
+        )
+        self._positions = None if weights.rotary else parts.tensor("embed_positions.weight")
+        self._first_norm = (
+            parts.norm("emb_layer_norm_before")
+            if "emb_layer_norm_before.weight" in weights.readers
+            else None
+        )
+        self._blocks = [_Block(parts, f"layers.{i}", weights.heads) for i in range(weights.layers)]
+        self._last_norm = parts.norm("emb_layer_norm_after")
+        self._head = parts.linear("lm_head.dense")
+        self._head_norm = parts.norm("lm_head.layer_norm")
+        self._head_bias = parts.tensor("lm_head.bias")
+
+    def tokenize(self, sequences: Sequence[str]) -> Tensor:
+        """[batch, longest + 2] token ids, with BOS, EOS and padding."""
+        longest = max(map(len, sequences))
+        rows = [
+            [BOS, *(TOKEN_IDS[residue] for residue in sequence), EOS]
+            + [PAD] * (longest - len(sequence))
+            for sequence in sequences
+        ]
+        return torch.tensor(rows, device=self.device)
+
+    def layers(self, tokens: Tensor) -> Iterator[Tensor]:
+        """Each layer's [batch, tokens, width] output in turn. Only the last is normalised."""
+        present = tokens != PAD
+        visible = None if present.all() else present[:, None, None, :]
+        rotation = self._rotation(tokens.shape[1])
+        x = self._embed(tokens, present)
+        for block in self._blocks:
+            x = block(x, rotation, visible)
+            yield self._last_norm(x) if block is self._blocks[-1] else x
+
+    def last_layer(self, tokens: Tensor) -> Tensor:
+        return deque(self.layers(tokens), maxlen=1).pop()
+
+    def logits(self, last_layer: Tensor) -> Tensor:
+        hidden = self._head_norm(functional.gelu(self._head(last_layer)))
+        return functional.linear(hidden, self._embeddings, self._head_bias)
+
+    def _embed(self, tokens: Tensor, present: Tensor) -> Tensor:
+        x = self._embeddings[tokens]
+        if self._token_dropout:
+            masked = tokens == MASK
+            unmasked_share = 1 - masked.sum(1) / present.sum(1)
+            x = x.masked_fill(masked[..., None], 0) * (1 - _MASKED_IN_TRAINING)
+            x = x / unmasked_share[:, None, None]
+        if self._positions is not None:
+            if (length := tokens.shape[1] - 2) > (limit := len(self._positions) - 4):
+                raise SpectralBioError(
+                    f"this model reads at most {limit} residues, not {length}: use a smaller window"
+                )
+            x = x + self._positions[present.cumsum(1) * present + PAD]
+        if self._first_norm is not None:
+            x = self._first_norm(x)
+        return x * present[..., None]
+
+    def _rotation(self, length: int) -> Tensor | None:
+        """[length, 1, width / 2] unit complex numbers, repeated for every head."""
+        if self._frequencies is None:
+            return None
+        steps = torch.arange(length, device=self.device, dtype=torch.float32)
+        angles = torch.outer(steps, self._frequencies).repeat(1, self._heads)[:, None]
+        return torch.polar(torch.ones_like(angles), angles)
+
+
+def load_encoder(path: Path, device: torch.device | None = None) -> Encoder:
+    """Load a Hugging Face folder or a fair-esm `.pt` file, on the GPU if there is one."""
+    device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return Encoder(read_weights(path), device)
+    except pickle.UnpicklingError as error:
+        raise SpectralBioError(
+            f"{path} is not plain tensors, and loading it could run its code: use safetensors"
+        ) from error
+    except (KeyError, AttributeError, TypeError) as error:
+        raise SpectralBioError(f"{path} is not an ESM2 or ESM-1v checkpoint ({error})") from error
+    except (SafetensorError, ValueError, RuntimeError, EOFError) as error:
+        reason = str(error).partition("\n")[0]
+        raise SpectralBioError(f"cannot load the weights in {path}: {reason}") from error

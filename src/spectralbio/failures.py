@@ -1,0 +1,37 @@
+"""Run a Typer application so that whatever a user can fix is one line and exit code 2."""
+
+import logging
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import typer
+
+from spectralbio.errors import SpectralBioError
+
+_INTERRUPTED = 130
+
+
+def run(app: typer.Typer) -> NoReturn:
+    handler = logging.StreamHandler()
+    logging.getLogger("spectralbio").addHandler(handler)
+    logging.getLogger("spectralbio").setLevel(logging.INFO)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(app(standalone_mode=False))
+    except SpectralBioError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See --help.")
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(_INTERRUPTED)
+
+
+def _fail(message: str) -> NoReturn:
+    one_line = "".join(c if c.isprintable() else " " for c in message)
+    print(f"error: {one_line}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""From substitutions to per-layer features, through a cache."""

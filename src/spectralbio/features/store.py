@@ -1,0 +1,64 @@
+"""Feature tables on disk: one row per substitution, with every layer's values."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.features.cache import FeatureCache
+from spectralbio.features.layout import PER_LAYER, SCALARS, join_rows, split_rows
+from spectralbio.features.model import Model
+from spectralbio.features.windows import Window
+from spectralbio.files import replacing
+
+FORMAT_VERSION = "1"
+_FORMAT_KEY = "spectralbio_features"
+# Above what another CPU's float32 rounding moves, below what float16 does.
+_DRIFT = 1e-3
+
+
+def feature_frame(model: Model, windows: Sequence[Window]) -> pl.DataFrame:
+    """A column per feature; the per-layer ones are arrays."""
+    return pl.DataFrame(split_rows(model.window_features(windows)))
+
+
+def drifted_columns(live: pl.DataFrame, stored: pl.DataFrame) -> list[str]:
+    """The features that both tables have, and on which they disagree."""
+    return [
+        name
+        for name in live.columns
+        if name in stored.columns
+        and not np.allclose(live[name].to_numpy(), stored[name].to_numpy(), _DRIFT, _DRIFT)
+    ]
+
+
+def write_features(path: Path, table: pl.DataFrame) -> None:
+    with replacing(path) as scratch:
+        table.write_parquet(scratch, statistics=False, metadata={_FORMAT_KEY: FORMAT_VERSION})
+
+
+def read_features(path: Path) -> pl.DataFrame:
+    if (found := pl.read_parquet_metadata(path).get(_FORMAT_KEY)) != FORMAT_VERSION:
+        raise SpectralBioError(f"{path} has feature format {found}, not {FORMAT_VERSION}")
+    return pl.read_parquet(path)
+
+
+def seed_cache(store: Path, keys: Collection[str]) -> None:
+    """Copy these rows from the tables in a DVC remote, so that only new ones are computed.
+
+    DVC deletes a stage's output before rerunning it, so the pulled copy is gone by then.
+    """
+    cache = FeatureCache()
+    wanted = [key for key in keys if cache.get(key) is None]
+    for path in sorted(store.glob("files/md5/*/*")) if wanted else ():
+        try:
+            table = read_features(path)
+        except (SpectralBioError, pl.exceptions.PolarsError):
+            continue
+        if "key" in table.columns:
+            found = table.filter(pl.col("key").is_in(wanted))
+            rows = join_rows({name: found[name].to_numpy() for name in SCALARS + PER_LAYER})
+            for key, row in zip(found["key"], rows, strict=True):
+                cache.put(key, row)

@@ -1,0 +1,40 @@
+"""The stretch of sequence that the model sees for one substitution."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Window(NamedTuple):
+    """Wild-type residues, the 0-based index of the site among them, and its new residue."""
+
+    residues: str
+    site: int
+    mutant: str
+
+    @property
+    def mutated(self) -> str:
+        return self.residues[: self.site] + self.mutant + self.residues[self.site + 1 :]
+
+
+@dataclass(frozen=True)
+class Span:
+    """How many residues a window takes on each side of the site."""
+
+    before: int
+    after: int
+
+    def window(self, sequence: str, position: int, mutant: str) -> Window:
+        """The window at a 1-based position, cut at the protein's ends."""
+        start = max(0, position - 1 - self.before)
+        return Window(sequence[start : position + self.after], position - 1 - start, mutant)
+
+
+def shuffle_context(window: Window, seed: int, position: int) -> Window:
+    """Permute the residues around the site. Substitutions at one position share the order."""
+    context = [*window.residues[: window.site], *window.residues[window.site + 1 :]]
+    order = np.random.default_rng([seed, position]).permutation(len(context))
+    shuffled = [context[index] for index in order]
+    shuffled.insert(window.site, window.residues[window.site])
+    return window._replace(residues="".join(shuffled))

@@ -1,0 +1,67 @@
+"""Where our files live, and writing files whole or not at all."""
+
+import json
+import math
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+PACKAGE_DATA = Path(__file__).parent / "data"
+_DECIMALS = 8
+_NUMBERS = re.compile(r"\[\n[-+.,e\d\s\[\]]*\]")
+
+
+def cache_root() -> Path:
+    root = os.environ.get("SPECTRALBIO_CACHE") or platformdirs.user_cache_dir("spectralbio")
+    return Path(root).expanduser()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def to_plain(value: object, key: str = "") -> Any:
+    """Dataclasses to JSON values, rounded so that another CPU writes the same bytes."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, dict):
+        return {name: to_plain(item, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain(item) for item in value]
+    if isinstance(value, float) and not key.endswith("_unrounded"):
+        return round(value, _DECIMALS) + 0.0 if math.isfinite(value) else None
+    return value
+
+
+def write_json(path: Path, value: object) -> None:
+    """Indented, but with each list of numbers on one line."""
+    text = json.dumps(to_plain(value), indent=1, ensure_ascii=False)
+    write_text(path, _NUMBERS.sub(lambda found: re.sub(r"\s", "", found[0]), text) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

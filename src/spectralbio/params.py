@@ -1,0 +1,191 @@
+"""`params.yaml` as frozen, validated types."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.files import PACKAGE_DATA
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Percent = Annotated[int, Field(gt=0, lt=100)]
+Count = Annotated[int, Field(ge=0)]
+Folds = Annotated[int, Field(ge=2)]
+LayerSet = Annotated[str, Field(pattern=r"^(all|top_half|last[1-9]\d*)$")]
+Month = Annotated[str, Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Features(Section):
+    version: PositiveInt
+    model: str
+    radius: Annotated[int, Field(ge=2, le=510)]
+    precision: Literal["exact"]
+
+
+class Score(Section):
+    alpha: Share
+    layers: LayerSet
+    triple: dict[Literal["ll_crude", "ll_proper", "trace_ratio", "frob_dist", "sps_log"], Share]
+
+
+class Likelihood(Section):
+    model: str
+    tile: Annotated[int, Field(ge=2, le=1022)]
+    overlap: Count
+    stride: Annotated[int, Field(ge=2)]
+    masked_weight: Share
+    neighbour_weight: Annotated[float, Field(ge=0)]
+    neighbour_sigma: Annotated[float, Field(gt=0)]
+
+    @model_validator(mode="after")
+    def _tiles_advance(self) -> Self:
+        if self.overlap >= self.tile:
+            raise ValueError("overlap must be smaller than tile")
+        return self
+
+
+class Statistics(Section):
+    seed: Count
+    resamples: Annotated[int, Field(ge=20)]
+    permutations: PositiveInt
+    confidence: Annotated[float, Field(gt=0, lt=1)]
+    alpha_step: Annotated[float, Field(gt=0, le=1)]
+    repeats: PositiveInt
+    outer_folds: Folds
+    inner_folds: Folds
+
+
+class ClinVar(Section):
+    months: tuple[Month, ...]
+    files: dict[Month, Path]
+    archive_url: str
+
+    @model_validator(mode="after")
+    def _files_belong_to_months(self) -> Self:
+        if unused := sorted(self.files.keys() - set(self.months)):
+            raise ValueError(f"files names {unused[0]}, which months does not list")
+        return self
+
+
+class Cohort(Section):
+    min_stars: Annotated[int, Field(ge=0, le=4)]
+    start_loss: bool
+    count_stop_gains: bool
+
+
+class Panel(Section):
+    anchors: tuple[str, ...]
+    size: PositiveInt
+    lookups: PositiveInt
+    min_total: PositiveInt
+    min_per_class: Annotated[int, Field(ge=5)]
+
+
+class Study(Section):
+    anchor: str
+    candidate: str
+    strata: str
+    augmented: Annotated[tuple[str, ...], Field(min_length=1)]
+    swept: Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class Esm1v(Section):
+    members: tuple[str, ...]
+    full_length_limit: Annotated[int, Field(ge=0, le=1022)]
+
+
+class Sweep(Section):
+    models: tuple[str, ...]
+    radii: tuple[Annotated[int, Field(ge=1, le=510)], ...]
+    layers: tuple[LayerSet, ...]
+    computed: dict[str, tuple[PositiveInt, ...]]
+
+    @model_validator(mode="after")
+    def _computed_cells_exist(self) -> Self:
+        for model, radii in self.computed.items():
+            if model not in self.models or not set(radii) <= set(self.radii):
+                raise ValueError(f"computed lists cells of {model} outside models and radii")
+        return self
+
+
+class Strata(Section):
+    domains: dict[str, tuple[PositiveInt, PositiveInt]]
+
+
+class Gate(Section):
+    rescued: Count
+    genes: Count
+    gap: float
+
+
+class Pool(Section):
+    rescued: Count
+    extension: Count
+    benign: Count
+    ll_cost: float
+
+
+class Screen(Section):
+    alpha: Share
+    layers: LayerSet
+    model: str
+    n_terminal: tuple[PositiveInt, ...]
+    c_terminal: tuple[PositiveInt, ...]
+    top_ranks: tuple[PositiveInt, ...]
+    high_frob: Share
+    low_ll: Share
+    very_high_disagreement: Share
+    frob_quantiles: tuple[Percent, ...]
+    ll_quantiles: tuple[Percent, ...]
+    disagreement_quantiles: tuple[Percent, ...]
+    hotspots_per_gene: Count
+    hotspot_radius: Count
+    min_rows: PositiveInt
+    rescue_margin: float
+    gate: Gate
+    pool: Pool
+    entropy_radius: PositiveInt
+
+
+class Params(Section):
+    mirrors: tuple[Path, ...]
+    features: Features
+    score: Score
+    likelihood: Likelihood
+    statistics: Statistics
+    clinvar: ClinVar
+    cohort: Cohort
+    panel: Panel
+    study: Study
+    shuffle_seeds: Annotated[tuple[Count, ...], Field(min_length=1)]
+    esm1v: Esm1v
+    checkpoints: Annotated[tuple[str, ...], Field(min_length=1)]
+    sweep: Sweep
+    strata: Strata
+    screen: Screen
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    try:
+        return Params.model_validate(yaml.safe_load(path.read_bytes()))
+    except yaml.YAMLError as error:
+        raise SpectralBioError(f"{path} is not valid YAML: {error}") from error
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise SpectralBioError(f"{path}: {'; '.join(problems)}") from error
+
+
+@cache
+def released_params() -> Params:
+    """The constants that ship with the package: the paper's, and those of the user commands.
+
+    Editing `params.yaml` changes the study, never what a named protocol means.
+    """
+    return load_params(PACKAGE_DATA / "params.yaml")

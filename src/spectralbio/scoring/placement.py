@@ -1,0 +1,130 @@
+"""Put each row's change on a protein, or say why it has no place."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spectralbio.sources.proteins import Proteins
+from spectralbio.variants import (
+    OK,
+    START_LOSS,
+    Change,
+    Protein,
+    Substitution,
+)
+
+# One wild type in about fifteen matches a wrong numbering by chance.
+_CHANCE_SHARE = 0.25
+_SITES_TO_JUDGE = 8
+_WORTH_A_NOTE = 0.2
+_OFFSET_SAMPLE = 200
+
+Site = tuple[str, int]
+Numbering = tuple[Protein, str | None]
+Option = tuple[Change, Protein | str]
+
+
+class Placed(NamedTuple):
+    """`protein` and `substitution` are set when the status is OK."""
+
+    gene: str | None
+    variant: str
+    status: str
+    transcript: str | None = None
+    protein: Protein | None = None
+    substitution: Substitution | None = None
+
+
+def place(
+    rows: Sequence[tuple[Change, ...]], proteins: Proteins, *, score_start_loss: bool
+) -> tuple[list[Placed], list[str]]:
+    """Each row's place, and notes on numberings that do not fit their sequence."""
+    options = {row: _with_proteins(row, proteins) for row in dict.fromkeys(rows)}
+    sites: dict[Numbering, set[Site]] = defaultdict(set)
+    for row_options in options.values():
+        for change, protein in row_options:
+            if isinstance(protein, Protein) and change.substitution:
+                sites[protein, change.transcript].add(change.substitution[:2])
+    fit = {key: _share_matching(own, key[0].sequence) for key, own in sites.items()}
+    unfit = {key for key, share in fit.items() if _is_chance(share, len(sites[key]), key[1])}
+
+    def merit(option: Option) -> tuple[bool, bool, float, bool]:
+        change, protein = option
+        if not isinstance(protein, Protein):
+            return False, False, 0, False
+        length = change.protein_length or len(protein.sequence)
+        share = fit.get((protein, change.transcript), 1)
+        return True, length == len(protein.sequence), share, "-" not in protein.accession
+
+    placed, used = {}, set()
+    for row, row_options in options.items():
+        change, protein = max(row_options, key=merit) if row[1:] else row_options[0]
+        used.add(numbering := (protein, change.transcript))
+        placed[row] = _placed(change, protein, numbering in unfit, score_start_loss)
+    notes = [
+        _explain(key, sites[key], share)
+        for key, share in fit.items()
+        if key in used and 1 - share >= _WORTH_A_NOTE and (1 - share) * len(sites[key]) > 1.5
+    ]
+    return [placed[row] for row in rows], notes
+
+
+def _with_proteins(row: tuple[Change, ...], proteins: Proteins) -> list[Option]:
+    # A row that cannot be scored on any protein is not worth a lookup.
+    if not any(change.substitution for change in row):
+        return [(row[0]._replace(gene=row[0].gene or proteins.only_name), row[0].kind)]
+    return [(change, proteins.find(change.gene, change.transcript)) for change in row]
+
+
+def _is_chance(share: float, sites: int, transcript: str | None) -> bool:
+    """A named transcript has no typing errors, so it takes less to tell that it is another's."""
+    return share < 0.5 if transcript else share <= _CHANCE_SHARE and sites >= _SITES_TO_JUDGE
+
+
+def _placed(change: Change, protein: Protein | str, unfit: bool, score_start_loss: bool) -> Placed:
+    substitution, variant = change.substitution, str(change.substitution or change.text)
+    if not isinstance(protein, Protein):
+        return Placed(change.gene, variant, protein, change.transcript)
+    if not substitution:
+        status = change.kind
+    elif mismatch := substitution.mismatch(protein.sequence):
+        status = mismatch
+    elif change.protein_length not in (None, len(protein.sequence)):
+        status = f"other isoform: {change.transcript} has {change.protein_length} residues"
+    elif unfit:
+        status = "other numbering: this wild type matches, but most of the others do not"
+    elif substitution[:2] == ("M", 1) and not score_start_loss:
+        status = START_LOSS
+    else:
+        return Placed(protein.name, variant, OK, change.transcript, protein, substitution)
+    return Placed(protein.name, variant, status, change.transcript)
+
+
+def _share_matching(sites: set[Site], sequence: str, offset: int = 0) -> float:
+    return sum(
+        0 < position + offset <= len(sequence) and sequence[position + offset - 1] == wild_type
+        for wild_type, position in sites
+    ) / len(sites)
+
+
+def _explain(numbering: Numbering, sites: set[Site], share: float) -> str:
+    protein, transcript = numbering
+    problem = (
+        f"{1 - share:.0%} of the wild types of {protein.name}"
+        f"{f' on {transcript}' if transcript else ''} do not match its sequence"
+    )
+    wrong = [site for site in sorted(sites) if not _share_matching({site}, protein.sequence)]
+    sample = set(wrong[:: len(wrong) // _OFFSET_SAMPLE + 1])
+    # A few sites fit some distant offset by chance.
+    reach = min(len(protein.sequence), 2000) if len(sample) >= 5 else 1
+    offset = max(
+        sorted(range(-reach, reach + 1), key=abs),
+        key=lambda offset: _share_matching(sample, protein.sequence, offset),
+    )
+    if _share_matching(sample, protein.sequence, offset) < 0.8:
+        return f"{problem}: they are probably numbered on another isoform or another protein"
+    cause = {
+        1: "an offset of one, as if counted from 0 or without the first Met",
+        -1: "an offset of one",
+    }.get(offset, "probably another isoform or a fragment")
+    return f"{problem}, but they fit with {offset:+d} added to each position: {cause}"

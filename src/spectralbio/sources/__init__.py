@@ -1,0 +1,1 @@
+"""Reading the outside world: users' files, pinned inputs, ClinVar and UniProt."""

@@ -1,0 +1,83 @@
+"""Which protein a row is about: one from the user's FASTA file, or one looked up."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.sources.columns import listed
+from spectralbio.sources.fasta import Fasta
+from spectralbio.variants import Protein
+
+if TYPE_CHECKING:
+    from spectralbio.sources.uniprot import UniProt
+
+OTHER_GENE = "other gene"
+NO_GENE = "no gene given: add a gene column or --gene"
+
+
+class Proteins:
+    """With a FASTA file nothing is looked up. `gene` keeps the run to one protein."""
+
+    def __init__(self, fasta: Path | None = None, gene: str | None = None) -> None:
+        self._fasta = Fasta(fasta) if fasta else None
+        self._gene = gene
+        self._found: dict[tuple[str | None, str | None], Protein | str] = {}
+
+    def __contains__(self, name: object) -> bool:
+        return self._fasta is not None and str(name) in self._fasta
+
+    @cached_property
+    def only(self) -> Protein | None:
+        """The protein of rows that name none."""
+        fasta, gene = self._fasta, self._gene
+        if not fasta:
+            return self._uniprot.protein(gene) if gene else None
+        if not gene:
+            return fasta.only()
+        if protein := fasta.find(gene) or fasta.only(called=gene):
+            return protein
+        raise SpectralBioError(f"{fasta.path} has no {gene}, only {listed(fasta.names())}")
+
+    @cached_property
+    def only_name(self) -> str | None:
+        return self.only.name if self.only else None
+
+    def find(self, gene: str | None, transcript: str | None) -> Protein | str:
+        """The protein, or the status of a row that has none."""
+        if (gene, transcript) not in self._found:
+            self._found[gene, transcript] = self._find(gene, transcript)
+        return self._found[gene, transcript]
+
+    def _find(self, gene: str | None, transcript: str | None) -> Protein | str:
+        fasta = self._fasta
+        if self._gene and (only := self.only):
+            names = (self._gene.upper(), only.name.upper(), only.accession)
+            if gene and gene.upper() not in names and not (fasta and fasta.find(gene) == only):
+                return f"{OTHER_GENE}: {gene}"
+            by_symbol = self._gene.upper() == only.name.upper()
+            return only if fasta or not by_symbol else self._look_up(only.name, transcript)
+        if not fasta:
+            return self._look_up(gene or transcript, transcript)
+        for name in filter(None, (transcript, gene)):
+            if protein := fasta.find(name):
+                return protein
+        if gene:
+            return f"{OTHER_GENE}: {gene} is not in the FASTA file"
+        return self.only or NO_GENE
+
+    def _look_up(self, name: str | None, transcript: str | None) -> Protein | str:
+        from spectralbio.sources.uniprot import NoEntryError
+
+        if not name:
+            return NO_GENE
+        try:
+            return self._uniprot.protein(name, [transcript] if transcript else [])
+        except NoEntryError as error:
+            return str(error)
+
+    @cached_property
+    def _uniprot(self) -> "UniProt":
+        from spectralbio.sources.uniprot import UniProt
+
+        return UniProt()

@@ -1,0 +1,99 @@
+"""A user's variants, in whatever form they come."""
+
+import io
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.sources.columns import (
+    Columns,
+    is_variant,
+    protein_names,
+    transcript_names,
+    variant_texts,
+)
+from spectralbio.sources.content import MAX_ROWS, check_limit, decode, display_name, read_content
+from spectralbio.sources.grids import Grid, read_delimited, read_workbook
+from spectralbio.sources.vcf import is_vcf, read_vcf
+from spectralbio.variants import TRANSCRIPT, Change, parse_change
+
+Variants = str | PathLike[str] | Sequence[str] | pl.DataFrame
+
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class VariantTable:
+    """The user's columns, and each row's change: several where a VCF names several transcripts."""
+
+    columns: pl.DataFrame
+    changes: list[tuple[Change, ...]]
+    notes: tuple[str, ...] = ()
+    is_vcf: bool = False
+
+
+def read_variants(
+    variants: Variants, columns: Columns | None = None, known: Container[str] = ()
+) -> VariantTable:
+    """Read a path, `-`, a frame, or variants written out. `known` helps to spot a gene column."""
+    columns = columns or Columns()
+    if isinstance(variants, pl.DataFrame):
+        return _from_grid(Grid(variants), "the table", columns, known)
+    if isinstance(variants, str) and is_variant(variants) and not Path(variants).exists():
+        variants = [variants]
+    if not isinstance(variants, str | PathLike):
+        if not variants:
+            raise SpectralBioError("no variants given")
+        return VariantTable(pl.DataFrame(), [(parse_change(text),) for text in variants])
+
+    name = display_name(Path(variants))
+    content = read_content(Path(variants))
+    if content.startswith(b"PAR1"):
+        grid = Grid(_read_parquet(content, name))
+    elif content.startswith(_WORKBOOK_MAGIC):
+        grid = read_workbook(content, name, columns.sheet)
+    elif is_vcf(text := decode(content, name)):
+        return VariantTable(*read_vcf(text, name), is_vcf=True)
+    else:
+        grid = read_delimited(text, name)
+    return _from_grid(grid, name, columns, known)
+
+
+def _read_parquet(content: bytes, name: str) -> pl.DataFrame:
+    try:
+        table = pl.scan_parquet(io.BytesIO(content))
+        check_limit(table.select(pl.len()).collect().item(), MAX_ROWS, "rows", name)
+        return table.collect()
+    except pl.exceptions.PolarsError as error:
+        raise SpectralBioError(f"{name} is a damaged Parquet file: {error}") from error
+
+
+def _from_grid(grid: Grid, name: str, columns: Columns, known: Container[str]) -> VariantTable:
+    table = grid.table
+    check_limit(table.height, MAX_ROWS, "rows", name)
+    if not table.height:
+        raise SpectralBioError(f"{name} has no rows")
+    try:
+        texts = variant_texts(table, columns.variant)
+        genes = protein_names(table, columns.gene, known, headed=grid.headed)
+    except SpectralBioError as error:
+        raise SpectralBioError(f"{name}: {error}") from error
+
+    @cache
+    def read(text: str, gene: str, transcript: str) -> tuple[Change]:
+        change = parse_change(text)
+        if TRANSCRIPT.fullmatch(gene):
+            gene, transcript = "", gene
+        gene, transcript = change.gene or gene, change.transcript or transcript
+        return (change._replace(gene=gene or None, transcript=transcript or None),)
+
+    blank = [""] * table.height
+    given = (blank if names is None else names for names in (genes, transcript_names(table)))
+    skipped = grid.rows_above_header
+    notes = (f"{name}: skipped {skipped} line(s) above the header",) if skipped else ()
+    return VariantTable(table, list(map(read, texts, *given)), notes)

@@ -1,0 +1,33 @@
+"""`spectralbio-stage`: the command that `dvc.yaml` calls."""
+
+import typer
+
+from spectralbio.failures import run
+from spectralbio.stages import analyses, cohorts, drift, features, screen, sources
+
+app = typer.Typer(help="One task for each DVC stage.", add_completion=False, rich_markup_mode=None)
+for task in (
+    sources.inputs,
+    sources.snapshot,
+    sources.scan,
+    sources.support,
+    sources.sequences,
+    cohorts.cohorts,
+    features.features,
+    features.esm1v,
+    features.spot_check,
+    analyses.anchor,
+    analyses.augmentation,
+    analyses.panel,
+    analyses.checkpoints,
+    analyses.sweep,
+    analyses.strata,
+    screen.screen,
+    screen.repair,
+    drift.drift,
+):
+    app.command()(task)
+
+
+def main() -> None:
+    run(app)
