@@ -1,1 +1,25 @@
 """Zero-shot missense scoring with ESM2. For research, not diagnosis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from spectralbio.errors import SpectralBioError
+
+if TYPE_CHECKING:
+    from spectralbio.api.audit import Audit, audit
+    from spectralbio.api.cohort import cohort
+    from spectralbio.api.scan import scan
+    from spectralbio.api.score import score
+    from spectralbio.release.verify import verify
+    from spectralbio.sources.columns import Columns
+
+__all__ = ["Audit", "Columns", "SpectralBioError", "audit", "cohort", "scan", "score", "verify"]
+
+_HOMES = {"Audit": "api.audit", "Columns": "sources.columns", "verify": "release.verify"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` stays instant."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'api.{name}')}"), name)

@@ -5,13 +5,15 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+
+from spectralbio.errors import SpectralBioError
 
 PACKAGE_DATA = Path(__file__).parent / "data"
 _DECIMALS = 8
@@ -35,9 +37,28 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all of them are on disk."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            try:
+                stack.enter_context(replacing(path)).write_bytes(content)
+            except OSError as error:
+                raise SpectralBioError(f"cannot write {path}: {error.strerror}") from error
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after an hour of scoring."""
+    existing = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not existing.is_dir():
+        problem = "it is a folder" if path.is_dir() else f"{existing} is a file"
+        raise SpectralBioError(f"cannot write {path}: {problem}")
+    if not os.access(existing, os.W_OK):
+        raise SpectralBioError(f"cannot write {path}: no permission")
+
+
 def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_together({path: content})
 
 
 def write_text(path: Path, text: str) -> None:
@@ -57,10 +78,14 @@ def to_plain(value: object, key: str = "") -> Any:
     return value
 
 
-def write_json(path: Path, value: object) -> None:
+def json_bytes(value: object) -> bytes:
     """Indented, but with each list of numbers on one line."""
     text = json.dumps(to_plain(value), indent=1, ensure_ascii=False)
-    write_text(path, _NUMBERS.sub(lambda found: re.sub(r"\s", "", found[0]), text) + "\n")
+    return f"{_NUMBERS.sub(lambda found: ''.join(found[0].split()), text)}\n".encode()
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, json_bytes(value))
 
 
 def read_json(path: Path) -> Any:

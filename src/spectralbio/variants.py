@@ -47,9 +47,7 @@ _PREFIX = re.compile(r"(?P<name>[\w.|-]+?)(?:\((?P<gene>[\w.-]+)\))?(?: ?: ?| +)
 _NUCLEOTIDES = re.compile(r"[CGMNR]\.[-*(\[\d]", re.I)
 _PROTEIN_PART = re.compile(r"[ (:]P\.(.+)", re.I)
 # These human genes are spelt like substitutions, so C1R:V50D is not a double mutant.
-_GENES_LIKE_CHANGES = frozenset(
-    "A2M B2M C1D C1R C1S C4A C4B C8A C8B C8G F11R F13B F2R S100B S100G S100P S100Z".split()
-)  # noqa: SIM905
+_GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S100[BGPZ]", re.I)
 _LONGEST_CHANGE = 1000
 
 
@@ -131,8 +129,10 @@ def parse_substitution(text: str) -> Substitution:
 
 def _is_name(word: str, kind_of_whole: str) -> bool:
     if kind_of_whole == MULTI_RESIDUE:
-        return word.upper() in _GENES_LIKE_CHANGES or _parse_protein_part(word)[0] == UNREADABLE
-    is_change = _parse_protein_part(word)[0] == OK and word.upper() not in _GENES_LIKE_CHANGES
+        return (
+            bool(_GENE_LIKE_A_CHANGE.fullmatch(word)) or _parse_protein_part(word)[0] == UNREADABLE
+        )
+    is_change = _parse_protein_part(word)[0] == OK and not _GENE_LIKE_A_CHANGE.fullmatch(word)
     return not is_change and word.upper() != "P." and not _NUCLEOTIDES.match(word)
 
 

@@ -150,7 +150,7 @@ def _look_up(metrics: Mapping[str, Any], path: str | None, source: str) -> Any:
 
 
 def _flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         is_branch = isinstance(value, dict)
         flat |= _flatten(value, f"{prefix}{key}.") if is_branch else {f"{prefix}{key}": value}

@@ -90,6 +90,17 @@ def funnel(*tables: pl.DataFrame, rules: Cohort) -> dict[str, int]:
     return {reason: rows for reason, rows in counts.items() if rows or reason == KEPT}
 
 
+def dropped_rows(*tables: pl.DataFrame) -> pl.DataFrame:
+    """The gene, the ids and the reason of every row that is not kept."""
+    columns = (
+        pl.col("gene").cast(pl.String),
+        "clinvar_id",
+        "allele_id",
+        pl.col("reason").cast(pl.String),
+    )
+    return pl.concat(table.select(columns) for table in tables).filter(pl.col("reason") != KEPT)
+
+
 def _expected_residues(rows: pl.DataFrame, sequences: Mapping[str, str] | None) -> pl.Series:
     if sequences is None:
         return rows["wild_type"]

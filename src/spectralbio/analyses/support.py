@@ -49,7 +49,7 @@ def select_panel(
     support: pl.DataFrame, usable: Callable[[str], Counts | str], rules: Panel
 ) -> Selection:
     """`usable` gives a gene's counts once mapped to its sequence, or why it has none."""
-    ranks, passed_over, chosen = {}, {}, []
+    ranks, passed_over, chosen = dict[str, int](), {}, []
     for gene, rank in candidates(support, rules).items():
         if len(ranks) == rules.size:
             break

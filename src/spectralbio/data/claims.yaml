@@ -84,7 +84,7 @@ sections:
     tp53_below_esm1v:
       {says: "Pair minus ESM-1v", paper: "< 0", metric: anchor.TP53.auc.pair, minus: augmentation.TP53.auc.baseline.value}
     tp53_3b_below_esm1v:
-      {says: "Pair at 3B minus ESM-1v", paper: "< 0", metric: checkpoints.TP53.3B.auc.candidate.value, minus: augmentation.TP53.auc.baseline.value, missing: &weights_3b "ESM2-3B weights"}
+      {says: "Pair at 3B minus ESM-1v", paper: "< 0", metric: candidate.models.TP53.3B.auc.candidate.value, minus: augmentation.TP53.auc.baseline.value, missing: &weights_3b "ESM2-3B weights"}
     tp53_nested_folds:
       {says: "Nested CV: outer folds", paper: 25, metric: anchor.TP53.nested.folds}
     tp53_nested_tuned:
@@ -113,27 +113,27 @@ sections:
     msh2_not_promoted:
       {says: "MSH2: lower bound of the gain", paper: "<= 0", metric: panel.genes.MSH2.auc.gain.low}
     brca2_nested_fixed:
-      {says: "Nested CV: α = 0.55", paper: "0.7448", metric: panel.genes.BRCA2.nested.fixed, tolerance: auc}
+      {says: "Nested CV: α = 0.55", paper: "0.7448", metric: candidate.audit.BRCA2.nested.fixed, tolerance: auc}
     brca2_nested_even:
-      {says: "Nested CV: α = 0.50", paper: "0.7439", metric: panel.genes.BRCA2.nested.even, tolerance: auc}
+      {says: "Nested CV: α = 0.50", paper: "0.7439", metric: candidate.audit.BRCA2.nested.even, tolerance: auc}
     brca2_nested_tuned:
-      {says: "Nested CV: tuned α", paper: "0.7409", metric: panel.genes.BRCA2.nested.tuned, tolerance: auc}
+      {says: "Nested CV: tuned α", paper: "0.7409", metric: candidate.audit.BRCA2.nested.tuned, tolerance: auc}
     brca2_nested_likelihood:
-      {says: "Nested CV: likelihood alone", paper: "0.6938", metric: panel.genes.BRCA2.nested.likelihood, tolerance: auc}
+      {says: "Nested CV: likelihood alone", paper: "0.6938", metric: candidate.audit.BRCA2.nested.likelihood, tolerance: auc}
     brca2_alpha_mean:
-      {says: "Mean chosen α", paper: "0.616", metric: panel.genes.BRCA2.nested.alpha_mean, tolerance: alpha_moment}
+      {says: "Mean chosen α", paper: "0.616", metric: candidate.audit.BRCA2.nested.alpha_mean, tolerance: alpha_moment}
     brca2_alpha_sd:
-      {says: "Standard deviation of the chosen α", paper: "0.088", metric: panel.genes.BRCA2.nested.alpha_sd, tolerance: alpha_moment}
+      {says: "Standard deviation of the chosen α", paper: "0.088", metric: candidate.audit.BRCA2.nested.alpha_sd, tolerance: alpha_moment}
     brca2_gain_150m:
-      {says: "Gain at 150M", paper: "> 0", metric: checkpoints.BRCA2.150M.auc.gain.value}
+      {says: "Gain at 150M", paper: "> 0", metric: candidate.models.BRCA2.150M.auc.gain.value}
     brca2_gain_650m:
-      {says: "Gain at 650M", paper: "> 0", metric: checkpoints.BRCA2.650M.auc.gain.value}
+      {says: "Gain at 650M", paper: "> 0", metric: candidate.models.BRCA2.650M.auc.gain.value}
     brca2_gain_3b:
-      {says: "Gain at 3B", paper: "> 0", metric: checkpoints.BRCA2.3B.auc.gain.value, missing: *weights_3b}
+      {says: "Gain at 3B", paper: "> 0", metric: candidate.models.BRCA2.3B.auc.gain.value, missing: *weights_3b}
     brca2_strongest_650m:
-      {says: "Lower bound at 650M minus that at 150M", paper: "> 0", metric: checkpoints.BRCA2.650M.auc.gain.low, minus: checkpoints.BRCA2.150M.auc.gain.low}
+      {says: "Lower bound at 650M minus that at 150M", paper: "> 0", metric: candidate.models.BRCA2.650M.auc.gain.low, minus: candidate.models.BRCA2.150M.auc.gain.low}
     brca2_3b_includes_zero:
-      {says: "The interval at 3B includes zero", paper: "ambiguous", metric: checkpoints.BRCA2.3B.auc.verdict, missing: *weights_3b}
+      {says: "The interval at 3B includes zero", paper: "ambiguous", metric: candidate.models.BRCA2.3B.auc.verdict, missing: *weights_3b}
   "6.4 The 25-gene panel":
     genes_scanned:
       {says: "Genes in the support scan", paper: 15752, metric: support.selection.scanned, missing: &release "the ClinVar release that the authors scanned"}

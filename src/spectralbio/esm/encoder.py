@@ -47,7 +47,7 @@ class _Parts:
 
         def fused(kind: str) -> Tensor:
             q, k, v = (self.tensor(f"{name}.{part}_proj.{kind}") for part in "qkv")
-            paired = torch.cat([q, k]).unflatten(0, (2 * heads, 2, -1)).transpose(1, 2)
+            paired = torch.unflatten(torch.cat([q, k]), 0, (2 * heads, 2, -1)).transpose(1, 2)
             return torch.cat([paired.flatten(0, 2), v])
 
         return make_linear(fused("weight"), fused("bias"))

@@ -37,7 +37,7 @@ def min_max(values: Scores, fitted_on: Scores | None = None) -> Scores:
 def mix(covariance: Scores, likelihood: Scores, alpha: float | Scores) -> Scores:
     """Weigh two scaled scores. An array of weights gives a row for each."""
     weight = np.asarray(alpha)[..., None]
-    return weight * covariance + (1 - weight) * likelihood
+    return np.asarray(weight * covariance + (1 - weight) * likelihood)
 
 
 def pair_score(covariance: Scores, likelihood: Scores, alpha: float | Scores) -> Scores:

@@ -21,17 +21,23 @@ class Plan:
 
     rows: Sequence[Placed]
     work: Work
+    notes: Sequence[str]
+
+    def places(self) -> pl.Series:
+        """For each input row, the row of its substitution among the distinct ones."""
+        pairs = ((protein, change) for protein, changes in self.work.items() for change in changes)
+        index: dict[object, int] = {pair: number for number, pair in enumerate(pairs)}
+        return pl.Series(
+            [index.get((r.protein, r.substitution)) for r in self.rows], dtype=pl.UInt32
+        )
 
     def spread(self, scores: pl.DataFrame) -> pl.DataFrame:
         """From a row per distinct substitution to a row per input row, with its name and status."""
-        pairs = ((protein, change) for protein, changes in self.work.items() for change in changes)
-        index: dict[object, int] = {pair: number for number, pair in enumerate(pairs)}
-        at = [index.get((row.protein, row.substitution)) for row in self.rows]
         return pl.DataFrame(
             [
                 pl.Series("gene", [row.gene for row in self.rows], pl.String),
                 pl.Series("variant", [row.variant or None for row in self.rows], pl.String),
-                *scores.select(pl.all().gather(pl.Series(at, dtype=pl.UInt32))),
+                *scores.select(pl.all().gather(self.places())),
                 pl.Series("status", [row.status for row in self.rows], pl.String),
             ]
         )
@@ -55,7 +61,9 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
     if not any(row.status == OK for row in rows):
         reasons = rows[0].status if len({row.status for row in rows}) == 1 else summary(rows)
         raise SpectralBioError("; ".join([f"nothing can be scored: {reasons}", *notes[:3]]))
-    return Plan(rows, {p: list(own) for p, own in work.items() if len(own) >= min_substitutions})
+    return Plan(
+        rows, {p: list(own) for p, own in work.items() if len(own) >= min_substitutions}, notes
+    )
 
 
 def score_plan(plan: Plan, protocol: Protocol, model: str | None, precision: str) -> pl.DataFrame:

@@ -122,7 +122,7 @@ def _tables(path: Path) -> Iterator[pl.DataFrame]:
     wanted = _match_columns(names, _NEEDED_IN_SUMMARY, str(path))
     for block in chain([first] if first.strip() else [], blocks):
         # ClinVar does not quote its cells, and some hold a stray quotation mark.
-        table = pl.scan_csv(
+        rows = pl.scan_csv(
             io.BytesIO(header + b"\n" + block),
             separator="\t",
             quote_char=None,
@@ -130,7 +130,7 @@ def _tables(path: Path) -> Iterator[pl.DataFrame]:
             encoding="utf8-lossy",
             truncate_ragged_lines=True,
         )
-        yield table.select(**wanted).filter(~pl.all_horizontal(pl.all().is_null())).collect()
+        yield rows.select(**wanted).filter(~pl.all_horizontal(pl.all().is_null())).collect()
 
 
 def _match_columns(names: Iterable[str], needed: Iterable[str], file: str) -> dict[str, pl.Expr]:

@@ -63,7 +63,7 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
 
 def table_of(header: Sequence[str], rows: Iterable[Row], name: str) -> pl.DataFrame:
     """Keep every cell: short rows are padded, and long ones gain columns."""
-    chunks, rows = [], iter(rows)
+    chunks, rows = list[pl.DataFrame](), iter(rows)
     while chunk := list(islice(rows, _CHUNK_ROWS)):
         width = max(len(header), *map(len, chunk))
         check_limit(width, MAX_COLUMNS, "columns", name)

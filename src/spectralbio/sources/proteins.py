@@ -1,6 +1,7 @@
 """Which protein a row is about: one from the user's FASTA file, or one looked up."""
 
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,8 @@ NO_GENE = "no gene given: add a gene column or --gene"
 class Proteins:
     """With a FASTA file nothing is looked up. `gene` keeps the run to one protein."""
 
-    def __init__(self, fasta: Path | None = None, gene: str | None = None) -> None:
-        self._fasta = Fasta(fasta) if fasta else None
+    def __init__(self, fasta: str | PathLike[str] | None = None, gene: str | None = None) -> None:
+        self._fasta = Fasta(Path(fasta)) if fasta else None
         self._gene = gene
         self._found: dict[tuple[str | None, str | None], Protein | str] = {}
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from spectralbio.analyses.anchor import analyse_anchor
 from spectralbio.analyses.augmentation import analyse_augmentation
-from spectralbio.analyses.panel import analyse_gene, analyse_panel
+from spectralbio.analyses.panel import GeneResult, analyse_gene, analyse_panel
 from spectralbio.analyses.scores import by_gene
 from spectralbio.analyses.strata import analyse_strata
 from spectralbio.analyses.sweep import Gains, Row, agreement, analyse_cell, summarise
@@ -75,22 +75,32 @@ def panel() -> None:
     write_metrics("panel", {name: analyse_panel(e.panel, *settings) for name, e in inputs.items()})
 
 
-def checkpoints() -> None:
-    """The candidate gene across model sizes, and the authors' TP53 reruns."""
+def candidate() -> None:
+    """The candidate gene's nested audit and gain at each model size; TP53's published reruns."""
     params, cohort, authors = load_params(), read_cohort(STUDY_COHORT), Authors(INPUTS)
-    gene, settings = cohort.facts.roles.candidate, (params.score.alpha, params.statistics)
+    layers, settings = params.score.layers, (params.score.alpha, params.statistics)
+
+    def analysed(tables: dict[str, pl.DataFrame]) -> dict[str, GeneResult]:
+        return {name: analyse_gene(rows, *settings) for name, rows in tables.items()}
+
+    gene = cohort.facts.roles.candidate
     ours = {
-        model: scored(cohort.of(gene), feature_path(Group.CHECKPOINTS, model), params.score.layers)
+        model: scored(cohort.of(gene), feature_path(Group.CHECKPOINTS, model), layers)
         for model in params.checkpoints
     }
-    theirs = {model: authors.tp53_rerun(model) for model in RERUN_MODELS}
-    write_metrics(
-        "checkpoints",
-        {
-            name: {own: {model: analyse_gene(rows, *settings) for model, rows in tables.items()}}
-            for name, own, tables in (("replayed", "TP53", theirs), ("recomputed", gene, ours))
+    # The authors' nested audit used their second float16 run, not the panel's.
+    second_run = authors.augmented().filter(gene=params.study.candidate)
+    results = {
+        "replayed": {
+            "audit": analysed(by_gene(second_run)),
+            "models": {"TP53": analysed({m: authors.tp53_rerun(m) for m in RERUN_MODELS})},
         },
-    )
+        "recomputed": {
+            "audit": analysed({gene: evidence.recomputed(layers).of(gene)}),
+            "models": {gene: analysed(ours)},
+        },
+    }
+    write_metrics("candidate", results)
 
 
 def sweep() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from spectralbio.analyses.cohort import KEPT, funnel, judge_records
+from spectralbio.analyses.cohort import KEPT, dropped_rows, funnel, judge_records
 from spectralbio.analyses.scores import Counts, count
 from spectralbio.analyses.support import select_panel
 from spectralbio.errors import SpectralBioError
@@ -91,13 +91,8 @@ def _snapshot_cohort(month: str, params: Params) -> tuple[Cohort, dict[str, Any]
 
     in_panel = pl.col("gene").is_in(genes)
     dropped = pl.read_parquet(folder / "scan/dropped.parquet")
-    every_row = pl.concat(
-        table.filter(in_panel).select(pl.col("gene", "clinvar_id", "allele_id", "reason").cast(str))
-        for table in (dropped, judged)
-    )
-    workspace.write_tsv(
-        workspace.COHORTS / "dropped.tsv", every_row.filter(pl.col("reason") != KEPT)
-    )
+    panel_rows = (dropped.filter(in_panel), judged.filter(in_panel))
+    workspace.write_tsv(workspace.COHORTS / "dropped.tsv", dropped_rows(*panel_rows))
 
     roles = assign_roles(params.study, genes)
     named = roles.strata == params.study.strata and params.strata.domains
@@ -114,7 +109,7 @@ def _snapshot_cohort(month: str, params: Params) -> tuple[Cohort, dict[str, Any]
         "rows": records.height + dropped.height,
         "unknown_terms": read_json(folder / "scan/unknown_terms.json"),
         "selection": selection,
-        "funnel": funnel(every_row, rules=params.cohort),
+        "funnel": funnel(*panel_rows, rules=params.cohort),
         "sequences": {gene: entries[gene].model_dump(include=provenance) for gene in genes},
     }
 

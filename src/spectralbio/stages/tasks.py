@@ -3,7 +3,7 @@
 import typer
 
 from spectralbio.failures import run
-from spectralbio.stages import analyses, cohorts, drift, features, screen, sources
+from spectralbio.stages import analyses, cohorts, drift, features, publish, screen, sources
 
 app = typer.Typer(help="One task for each DVC stage.", add_completion=False, rich_markup_mode=None)
 for task in (
@@ -19,12 +19,15 @@ for task in (
     analyses.anchor,
     analyses.augmentation,
     analyses.panel,
-    analyses.checkpoints,
+    analyses.candidate,
     analyses.sweep,
     analyses.strata,
     screen.screen,
     screen.repair,
     drift.drift,
+    publish.claims,
+    publish.release,
+    publish.report,
 ):
     app.command()(task)
 

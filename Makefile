@@ -1,0 +1,33 @@
+PYTHON ?= python3
+TORCH ?= torch==2.13.0
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export DVC_NO_ANALYTICS := 1
+
+.PHONY: install demo test paper benchmark
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet "$(TORCH)" --editable ".[dev]"
+	touch $@
+
+demo: install
+	.venv/bin/spectralbio example -o demo
+	.venv/bin/spectralbio audit demo/BRCA1_variants.tsv --fasta demo/BRCA1.fasta -o demo
+
+test: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.venv/bin/pytest
+
+# The results are deleted first, so that every analysis really runs.
+paper: install
+	.venv/bin/dvc pull --allow-missing
+	rm -rf reports
+	.venv/bin/dvc repro
+
+benchmark: install
+	.venv/bin/python benchmarks/engine.py

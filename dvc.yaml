@@ -1,0 +1,337 @@
+# sources → cohorts → features → analyses → claims → report and release.
+# Feature stages depend on features.version, not on source files: they take hours, and
+# `spectralbio-stage spot-check` guards them instead. Outputs with others' data are never cached.
+
+vars:
+  - src: src/spectralbio
+  - lists: data/cohorts/lists
+
+stages:
+  inputs:
+    cmd: spectralbio-stage inputs
+    deps: [data/pins.tsv]
+    outs:
+      - data/inputs: {cache: false}
+
+  # These four exist only for the months that params.yaml lists.
+  snapshot:
+    foreach: ${clinvar.months}
+    do:
+      cmd: spectralbio-stage snapshot ${item}
+      outs:
+        - data/snapshots/${item}: {push: false}
+  scan:
+    foreach: ${clinvar.months}
+    do:
+      cmd: spectralbio-stage scan ${item}
+      deps:
+        - data/snapshots/${item}
+        - ${src}/sources/classification.py
+        - ${src}/sources/clinvar.py
+      outs:
+        - data/clinvar/${item}/scan: {cache: false}
+  support:
+    foreach: ${clinvar.months}
+    do:
+      cmd: spectralbio-stage support ${item}
+      deps:
+        - data/clinvar/${item}/scan
+        - ${src}/analyses/cohort.py
+      params: [cohort]
+      outs:
+        - data/clinvar/${item}/support.tsv: {cache: false}
+  sequences:
+    foreach: ${clinvar.months}
+    do:
+      cmd: spectralbio-stage sequences ${item}
+      deps:
+        - data/clinvar/${item}/support.tsv
+        - data/inputs
+      params: [panel]
+      outs:
+        - data/clinvar/${item}/sequences.json: {push: false}
+
+  cohorts:
+    cmd: spectralbio-stage cohorts
+    deps:
+      - data/inputs
+      - data/clinvar
+      - ${src}/analyses/cohort.py
+      - ${src}/analyses/support.py
+      - ${src}/sources/authors.py
+      - ${src}/sources/classification.py
+      - ${src}/sources/clinvar.py
+      - ${src}/stages/cohorts.py
+      - ${src}/stages/workspace.py
+    params: [clinvar.months, cohort, panel, study, strata]
+    outs:
+      - data/cohorts: {cache: false}
+    metrics:
+      - reports/metrics/support.json: {cache: false}
+
+  features_anchor:
+    cmd: spectralbio-stage features anchor
+    deps: ["${lists}/anchor.tsv", data/cohorts/sequences.fasta]
+    params: [features, shuffle_seeds]
+    outs: [data/features/anchor]
+  features_panel:
+    cmd: spectralbio-stage features panel
+    deps: ["${lists}/panel.tsv", data/cohorts/sequences.fasta]
+    params: [features]
+    outs: [data/features/panel]
+  features_checkpoints:
+    cmd: spectralbio-stage features checkpoints
+    deps: ["${lists}/candidate.tsv", data/cohorts/sequences.fasta]
+    params: [features.version, features.precision, features.radius, checkpoints]
+    outs: [data/features/checkpoints]
+  features_sweep:
+    cmd: spectralbio-stage features sweep
+    deps: ["${lists}/swept.tsv", data/cohorts/sequences.fasta]
+    params: [features.version, features.precision, sweep.computed]
+    outs: [data/features/sweep]
+  features_esm1v:
+    cmd: spectralbio-stage esm1v
+    deps: ["${lists}/augmented.tsv", data/cohorts/sequences.fasta]
+    params: [features.version, features.precision, features.radius, esm1v]
+    outs: [data/features/esm1v.parquet]
+  features_pool:
+    cmd: spectralbio-stage features pool
+    deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
+    params: [features.version, features.precision, features.radius, screen.model]
+    outs: [data/features/pool]
+
+  anchor:
+    cmd: spectralbio-stage anchor
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - ${src}/analyses/anchor.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score, statistics, shuffle_seeds]
+    outs:
+      - reports/plots: {cache: false}
+    metrics:
+      - reports/metrics/anchor.json: {cache: false}
+
+  augmentation:
+    cmd: spectralbio-stage augmentation
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - data/features/esm1v.parquet
+      - ${src}/analyses/augmentation.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics]
+    metrics:
+      - reports/metrics/augmentation.json: {cache: false}
+
+  panel:
+    cmd: spectralbio-stage panel
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - ${src}/analyses/panel.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics, panel.anchors]
+    metrics:
+      - reports/metrics/panel.json: {cache: false}
+
+  candidate:
+    cmd: spectralbio-stage candidate
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - data/features/checkpoints
+      - ${src}/analyses/panel.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics, checkpoints, study.candidate]
+    metrics:
+      - reports/metrics/candidate.json: {cache: false}
+
+  sweep:
+    cmd: spectralbio-stage sweep
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/sweep
+      - data/features/esm1v.parquet
+      - ${src}/analyses/sweep.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, statistics, sweep, features.model, features.radius]
+    metrics:
+      - reports/metrics/sweep.json: {cache: false}
+
+  strata:
+    cmd: spectralbio-stage strata
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - ${src}/analyses/strata.py
+      - ${src}/analyses/chemistry.py
+      - ${src}/stages/analyses.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics]
+    metrics:
+      - reports/metrics/strata.json: {cache: false}
+
+  screen:
+    cmd: spectralbio-stage screen
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - data/features/esm1v.parquet
+      - ${src}/analyses/screen.py
+      - ${src}/analyses/pool.py
+      - ${src}/analyses/chemistry.py
+      - ${src}/stages/screen.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [screen]
+    outs:
+      - data/screen/pools.tsv: {cache: false}
+      - data/screen/substitutions.tsv: {cache: false}
+    metrics:
+      - reports/metrics/screen.json: {cache: false}
+
+  repair:
+    cmd: spectralbio-stage repair
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/screen/pools.tsv
+      - data/features/pool
+      - ${src}/analyses/repair.py
+      - ${src}/analyses/screen.py
+      - ${src}/stages/screen.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [screen, statistics]
+    metrics:
+      - reports/metrics/repair.json: {cache: false}
+
+  drift:
+    cmd: spectralbio-stage drift
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/clinvar
+      - data/features/anchor
+      - data/features/panel
+      - ${src}/analyses/drift.py
+      - ${src}/analyses/cohort.py
+      - ${src}/sources/classification.py
+      - ${src}/sources/clinvar.py
+      - ${src}/stages/drift.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics, clinvar.months]
+    metrics:
+      - reports/metrics/drift.json: {cache: false}
+
+  claims:
+    cmd: spectralbio-stage claims
+    deps:
+      - reports/metrics
+      - ${src}/analyses/claims.py
+      - ${src}/data/claims.yaml
+      - ${src}/data/params.yaml
+      - ${src}/stages/publish.py
+    params:
+      [features, score, statistics, clinvar.months, cohort, panel, study, shuffle_seeds, esm1v,
+       sweep, strata, screen]
+    metrics:
+      - reports/claims.json: {cache: false}
+
+  release:
+    cmd: spectralbio-stage release
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/features/anchor
+      - data/features/panel
+      - data/features/esm1v.parquet
+      - ${src}/analyses/augmentation.py
+      - ${src}/analyses/panel.py
+      - ${src}/release
+      - ${src}/report/figures.py
+      - ${src}/report/pages.py
+      - ${src}/report/svg.py
+      - ${src}/templates
+      - ${src}/stages/publish.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [features, score, statistics, esm1v.members]
+    outs:
+      - reports/release: {cache: false}
+
+  report:
+    cmd: spectralbio-stage report
+    deps:
+      - data/cohorts
+      - reports/claims.json
+      - reports/metrics
+      - ${src}/report/figures.py
+      - ${src}/report/pages.py
+      - ${src}/report/svg.py
+      - ${src}/templates
+      - ${src}/stages/publish.py
+    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen]
+    outs:
+      - reports/index.html: {cache: false}
+
+plots:
+  - reports/plots/roc.tsv: {x: fpr, y: tpr, title: ROC curve of the pair on the anchor gene}
+  - reports/plots/alpha.tsv: {x: alpha, y: auc, title: AUC by the weight of covariance}

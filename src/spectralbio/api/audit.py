@@ -1,0 +1,127 @@
+"""Test whether covariance helps on a user's labelled or measured variants."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from spectralbio.analyses.audit import ProteinAudit, add_blends, audit_protein
+from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_table, result_table
+from spectralbio.errors import SpectralBioError
+from spectralbio.files import json_bytes, to_plain, write_together
+from spectralbio.params import released_params
+from spectralbio.report.pages import render
+from spectralbio.report.tables import table_bytes
+from spectralbio.scoring.protocols import protocol_named
+from spectralbio.scoring.table import Plan, score_plan, status_counts
+from spectralbio.sources.columns import Columns, listed
+from spectralbio.sources.outcomes import Outcomes, read_outcomes
+from spectralbio.sources.proteins import Proteins
+from spectralbio.sources.tables import Variants, read_variants
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Audit:
+    scores: pl.DataFrame
+    proteins: dict[str, ProteinAudit]
+
+
+def audit(
+    variants: Variants,
+    *,
+    fasta: AnyPath | None = None,
+    gene: str | None = None,
+    out: AnyPath | None = None,
+    outcome_column: str | None = None,
+    higher_is: str | None = None,
+    model: str | None = None,
+    precision: str = "exact",
+    columns: Columns | None = None,
+) -> Audit:
+    """Score every row, and audit each protein on the rows that have a label or a measurement.
+    With `out`, that folder gets scores.tsv, metrics.json and report.html."""
+    params = released_params()
+    long_context, window = (protocol_named(name, params) for name in ("likelihood", "paper"))
+    if higher_is not in (None, "fit", "damaging"):
+        raise SpectralBioError(f"--higher-is takes fit or damaging, not {higher_is!r}")
+    paths = (
+        [Path(out, name) for name in ("scores.tsv", "metrics.json", "report.html")] if out else []
+    )
+    check_outputs(paths, variants, fasta)
+    proteins = Proteins(fasta, gene)
+    table = read_variants(variants, columns, proteins)
+    outcomes = read_outcomes(table.columns, outcome_column)
+    if higher_is == "fit" and outcomes.kind == "labels":
+        raise SpectralBioError(f"{outcomes.column!r} holds labels, where 1 is always pathogenic")
+    plan = plan_table(table, proteins, long_context)
+    rows, notes = _distinct_outcomes(plan, outcomes)
+    rows = rows.hstack(score_plan(plan, long_context, model, precision))
+    rows = rows.hstack(score_plan(plan, window, model, precision).drop("score"))
+
+    audits, scored, names = {}, [], Counter(protein.name for protein in plan.work)
+    for protein, own in zip(plan.work, rows.partition_by("protein"), strict=True):
+        name = protein.name if names[protein.name] == 1 else f"{protein.name} {protein.accession}"
+        scored.append(add_blends(own, params.score.alpha))
+        audits[name] = audit_protein(
+            name,
+            scored[-1],
+            binary=outcomes.kind == "labels",
+            higher_is=higher_is,
+            alpha=params.score.alpha,
+            settings=params.statistics,
+        )
+    features = pl.concat(scored).drop("protein", "variant", "position")
+    result = result_table(plan, features.select(pl.exclude("outcome"), "outcome"), table)
+    plan = Plan(plan.rows, plan.work, [*plan.notes, *notes])
+    if paths:
+        metrics = {
+            "format": FORMAT_VERSION,
+            "outcome": {"column": outcomes.column, "kind": outcomes.kind},
+            "models": {
+                "long_context": model or long_context.model,
+                "window": model or window.model,
+            },
+            "alpha": params.score.alpha,
+            "statistics": params.statistics.model_dump(),
+            "rows": status_counts(plan.rows),
+            "notes": plan.notes,
+            "proteins": audits,
+        }
+        page = render("audit.html", **to_plain(metrics)).encode()
+        write_together(
+            dict(zip(paths, [table_bytes(result), json_bytes(metrics), page], strict=True))
+        )
+    log_summary(plan, long_context)
+    return Audit(result, audits)
+
+
+def _distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, list[str]]:
+    """A row per substitution. Repeated measurements are averaged; opposite labels cancel."""
+    given = pl.DataFrame({"at": plan.places(), "outcome": outcomes.values}).drop_nulls()
+    means = given.group_by("at").agg(pl.col("outcome").sort().mean())
+    notes = []
+    if outcomes.kind == "labels":
+        agreed = means.filter(pl.col("outcome").is_in([0.0, 1.0]))
+        if opposed := means.height - agreed.height:
+            notes.append(f"{opposed} substitution(s) with opposite labels count as unlabelled")
+        means = agreed
+    if outcomes.unreadable:
+        notes.append(
+            f"{outcomes.unreadable.total()} value(s) of {outcomes.column!r} were not understood "
+            f"and count as missing: {listed(list(outcomes.unreadable))}"
+        )
+    distinct = pl.DataFrame(
+        [
+            (number, str(change), change.position)
+            for number, changes in enumerate(plan.work.values())
+            for change in changes
+        ],
+        ["protein", "variant", "position"],
+        orient="row",
+    )
+    return distinct.with_row_index("at").join(means, "at", "left", maintain_order="left").drop(
+        "at"
+    ), notes

@@ -1,0 +1,49 @@
+"""The steps that `score`, `scan` and `audit` share."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.files import check_writable
+from spectralbio.progress import log
+from spectralbio.scoring.placement import place
+from spectralbio.scoring.protocols import PairProtocol, Protocol
+from spectralbio.scoring.table import Plan, plan_work, summary, with_user_columns
+from spectralbio.sources.proteins import Proteins
+from spectralbio.sources.tables import VariantTable
+
+AnyPath = str | PathLike[str]
+
+
+def check_outputs(outputs: Iterable[Path], *inputs: object) -> None:
+    read = [Path(given) for given in inputs if isinstance(given, str | PathLike)]
+    for path in outputs:
+        check_writable(path)
+        if path.exists() and any(given.exists() and path.samefile(given) for given in read):
+            raise SpectralBioError(f"{path} is also an input: write somewhere else")
+
+
+def plan_table(table: VariantTable, proteins: Proteins, protocol: Protocol) -> Plan:
+    rows, notes = place(table.changes, proteins, score_start_loss=protocol.scores_start_loss)
+    return plan_work(rows, [*notes, *table.notes], protocol.min_substitutions)
+
+
+def result_table(plan: Plan, scores: pl.DataFrame, table: VariantTable) -> pl.DataFrame:
+    ours = plan.spread(scores)
+    if table.is_vcf:
+        transcripts = [row.transcript for row in plan.rows]
+        ours = ours.with_columns(pl.Series("transcript", transcripts, pl.String))
+    return with_user_columns(ours, table.columns)
+
+
+def log_summary(plan: Plan, protocol: Protocol) -> None:
+    for note in plan.notes:
+        log.warning("%s", note)
+    if looked_up := [f"{p.name} {p.accession}" for p in plan.work if p.accession]:
+        log.info("UniProt sequences: %s", ", ".join(looked_up))
+    if isinstance(protocol, PairProtocol):
+        log.info("scores are scaled over each protein's rows in this table, and depend on them")
+    log.info("%s row(s): %s", f"{len(plan.rows):,}", summary(plan.rows))

@@ -1,0 +1,1 @@
+"""Release bundles: building them, and checking them without torch."""
