@@ -18,6 +18,7 @@ app = typer.Typer(
     help="Score human missense variants with ESM2. For research, not diagnosis.",
     add_completion=False,
     rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 
 Variants = Annotated[

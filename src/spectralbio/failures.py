@@ -24,7 +24,7 @@ def run(app: typer.Typer) -> NoReturn:
     except SpectralBioError as error:
         _fail(str(error))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See --help.")
+        _fail(f"{error.format_message().rstrip('.')}: see --help")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (KeyboardInterrupt, typer.Abort):

@@ -32,7 +32,7 @@ SYMBOL = re.compile(r"[A-Z][A-Z\d-]{0,24}", re.I)
 _CODES = THREE_LETTER | {"TER": "*", "STOP": "*", "X": "*", "SEC": "U", "PYL": "O", "XAA": "X"}
 _CODE = "|".join([*_CODES, "[A-Z*]"])
 _ONE_SITE = re.compile(rf"({_CODE}) ?(\d{{1,9}}) ?({_CODE}|[=?])")
-_SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([;:,+/_] ?(P\.)?(?:{_CODE})\d+\S*)")
+_SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([;:,+/_ ] ?(P\.)?(?:{_CODE})\d+\S*)")
 _OTHER_KINDS = (
     (re.compile(rf"(?:{_CODE})\d+(?:{_CODE})?FS\S*"), FRAMESHIFT),
     (re.compile(rf"(?:TER|\*)\d+(?:{_CODE})?EXT\S*"), STOP_LOSS),

@@ -30,6 +30,7 @@ class Model:
         self.name = name
         self.precision = precision
         self.checkpoint = resolve(name)
+        self.computed = 0
         self._cache = FeatureCache() if cached else None
 
     @cached_property
@@ -70,6 +71,7 @@ class Model:
                 results[job] = row
             else:
                 missing.append(job)
+        self.computed += len(missing)
         if not missing:
             return results
 

@@ -39,7 +39,7 @@ def bars(heights: Mapping[str, float], label: str) -> Plot:
 def forest(estimates: Mapping[str, Stored], label: str, width: int = 680, height: int = 0) -> Plot:
     """An interval that excludes zero is coloured by its side."""
     reach = padded([0, *(e[end] for e in estimates.values() for end in ("low", "high"))])
-    left = 14 + 7 * max(map(len, estimates))
+    left = 14 + 8 * max(map(len, estimates))
     plot = Plot(
         label, reach, (len(estimates), 0), (width, height or 54 + 20 * len(estimates)), left
     )

@@ -108,10 +108,11 @@ def _fit(lines: list[str], separator: str) -> tuple[int, bool, int]:
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
     widths = Counter(map(len, rows)).most_common(1)
     usual = widths[0][0] if widths else 0
-    headed = usual > 1 and any(len(row) == usual and _names_columns(row) for row in rows)
-    # A comma-separated list inside one cell also yields variants, but not at a steady width.
-    steady = sum(len(row) == usual for row in rows) if usual > 1 and separator != " " else 0
-    return sum(map(_has_variant, rows)), headed, steady if separator == "\t" or headed else 0
+    named = [len(row) for row in rows if _is_header(row)]
+    # Below a one-word header, "K2A,T3P" is a double mutant and not two columns.
+    splits = usual > 1 and separator != " " and (not named or max(named) > 1)
+    steady = sum(len(row) == usual for row in rows) if splits else 0
+    return sum(map(_has_variant, rows)), usual > 1 and usual in named, steady
 
 
 def _grid(rows: Iterable[Row], name: str) -> Grid:
@@ -153,12 +154,9 @@ def _holds_variants(head: list[Row]) -> bool:
 
 
 def _is_header(row: Row) -> bool:
-    return _names_columns(row) and not _has_variant(row)
-
-
-def _names_columns(row: Row) -> bool:
-    # A whole line such as "gene,variant" is not one name, though it would be without its comma.
-    return any(plain_name(cell) in HEADER_NAMES and not re.search("[\t,;|]", cell) for cell in row)
+    # A whole line such as "hgvs,p" is not one name, though it would be without its comma.
+    names = (plain_name(cell) for cell in row if not re.search("[\t,;|]", cell))
+    return not HEADER_NAMES.isdisjoint(names) and not _has_variant(row)
 
 
 def _has_variant(row: Row) -> bool:

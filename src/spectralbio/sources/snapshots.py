@@ -49,6 +49,7 @@ def _download_month(month: str, archive: str, target: Path) -> str:
         # Outside the stage's output, which DVC deletes before a rerun.
         partial = cache_root() / "downloads" / hashlib.sha256(url.encode()).hexdigest()[:32]
         if not _download(url, partial):
+            partial.unlink()
             continue
         try:
             check_summary(partial, url)

@@ -16,7 +16,6 @@ from spectralbio.variants import ACCESSION, SYMBOL, TRANSCRIPT, Protein, unversi
 
 _REVIEWED_HUMAN = "reviewed:true AND organism_id:9606"
 _DOMAIN_TYPES = ("Domain", "Region", "Repeat", "Zinc finger")
-# Later ones overrule earlier ones.
 _TRANSCRIPT_DATABASES = ("Ensembl", "RefSeq", "MANE-Select")
 
 
@@ -143,11 +142,11 @@ class UniProt:
 def parse_entry(result: dict[str, Any], release: str | None) -> Entry:
     accession = result["primaryAccession"]
     references = result.get("uniProtKBCrossReferences", [])
+    # A reference that names its isoform overrules one that does not.
     isoforms = {
         unversioned(identifier): reference.get("isoformId", accession)
-        for database in _TRANSCRIPT_DATABASES
-        for reference in references
-        if reference["database"] == database
+        for reference in sorted(references, key=lambda reference: "isoformId" in reference)
+        if reference["database"] in _TRANSCRIPT_DATABASES
         for identifier in (reference["id"], *(p["value"] for p in reference.get("properties", [])))
         if TRANSCRIPT.fullmatch(identifier)
     }

@@ -104,6 +104,7 @@ def features(group: Group) -> None:
         seed_cache(STORE, keys)
         table = rows.with_columns(pl.Series("key", keys)).hstack(feature_frame(model, windows))
         write_features(one.path, table)
+        log.info("%s: %d of %d rows computed", one.path, model.computed, table.height)
 
 
 def esm1v() -> None:

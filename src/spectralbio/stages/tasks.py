@@ -5,7 +5,9 @@ import typer
 from spectralbio.failures import run
 from spectralbio.stages import analyses, cohorts, drift, features, publish, screen, sources
 
-app = typer.Typer(help="One task for each DVC stage.", add_completion=False, rich_markup_mode=None)
+app = typer.Typer(
+    help="One task for each DVC stage.", add_completion=False, pretty_exceptions_enable=False
+)
 for task in (
     sources.inputs,
     sources.snapshot,

@@ -1,0 +1,128 @@
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import polars as pl
+import pytest
+from support import BIN, ROOT, made_up_protein, run, substitutions, succeed
+
+from spectralbio.files import cache_root
+
+
+def cached_entries():
+    return {path for path in cache_root().rglob("[!.]*") if path.is_file()}
+
+
+def test_help_imports_nothing_heavy():
+    log = succeed(sys.executable, "-X", "importtime", BIN / "spectralbio", "score", "--help")
+    assert "--fasta" in log
+    assert not {"torch", "polars", "numpy"} & set(log.split())
+
+
+def test_standard_input_to_standard_output(fasta, tiny):
+    result = run("spectralbio", "score", "-", "--fasta", fasta, "--model", tiny, input="K2A\nK2*\n")
+    assert [line.split("\t")[6] for line in result.stdout.splitlines()] == [
+        "status",
+        "ok",
+        "stop-gain",
+    ]
+    assert result.stderr == "2 row(s): 1 ok, 1 stop-gain\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("score missing.tsv", "missing.tsv: No such file"),
+        ("score R2H", "position 2 is K, not R"),
+        ("score K2A --protocol best", "no protocol 'best'"),
+        ("score K2A --precision fast", "no precision 'fast'"),
+        ("score K2A --model 15M", "no model '15M'"),
+        ("score K2A --gene ELSE", "has no ELSE, only 'DEMO'"),
+        ("score K2A --modle 8M", "No such option"),
+        ("score out.tsv", "also an input"),
+        ("score K2A -o out.json", "end its name with"),
+        ("score K2A -o out.tsv/inner.tsv", "out.tsv is a file"),
+        ("audit K2A -o report", "labels or measurements"),
+    ],
+)
+def test_an_error_is_one_line_and_leaves_the_output(fasta, tmp_path, arguments, cause):
+    (tmp_path / "out.tsv").write_text("K2A\n")
+    command, *rest = arguments.split()
+    result = run("spectralbio", command, "--fasta", fasta, "-o", "out.tsv", *rest, cwd=tmp_path)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert cause in result.stderr
+    assert (tmp_path / "out.tsv").read_text() == "K2A\n"
+    assert {path.name for path in tmp_path.iterdir()} == {"out.tsv", fasta.name}
+
+
+def test_a_full_disk_leaves_the_earlier_report_whole(fasta, tiny, tmp_path):
+    command = ("spectralbio", "scan", fasta, "--model", tiny, "-o", tmp_path / "out")
+    succeed(*command, "--region", "2-3")
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+
+    def limit():  # room for the new scores.tsv, but not for the page
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+
+    result = run(*command, "--region", "4-5", preexec_fn=limit)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "cannot write" in result.stderr
+    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+
+
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_a_stopped_run_leaves_nothing_and_two_reruns_share_its_work(tmp_path, tiny, stop, code):
+    sequence = made_up_protein(300)
+    (tmp_path / "p.fasta").write_text(f">p\n{sequence}\n")
+    (tmp_path / "in.txt").write_text("\n".join(substitutions(sequence, 600)))
+
+    def start(out):
+        command = f"score in.txt --fasta p.fasta --protocol paper -o {out} --model".split()
+        return subprocess.Popen(
+            ["env", "OMP_NUM_THREADS=1", BIN / "spectralbio", *command, tiny],
+            cwd=tmp_path,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    first = start("a.tsv")
+    while len(cached_entries()) < 5 and first.poll() is None:
+        time.sleep(0.005)
+    first.send_signal(stop)
+    assert first.wait() == code
+    assert {path.name for path in tmp_path.iterdir()} == {"p.fasta", "in.txt"}
+    done = {path: path.stat().st_ino for path in cached_entries()}
+    assert 5 <= len(done) < 600
+
+    assert [process.wait() for process in [start("a.tsv"), start("b.tsv")]] == [0, 0]
+    assert {path: path.stat().st_ino for path in done} == done
+    a, b = (pl.read_csv(tmp_path / name, separator="\t")["score"] for name in ("a.tsv", "b.tsv"))
+    assert a.count() == 600
+    assert (a - b).abs().max() < 1e-4
+
+
+@pytest.mark.slow
+def test_the_wheel_works_outside_the_checkout(tmp_path, tiny):
+    pip = (sys.executable, "-m", "pip", "--quiet")
+    succeed(*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT)
+    succeed(*pip, "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
+    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path / "site")}}
+    where = succeed(sys.executable, "-c", "import spectralbio as s; print(s.__file__)", **options)
+    assert where.startswith(str(tmp_path))
+    for arguments in (
+        "example -o .",
+        f"score TP53:R175H --fasta TP53.fasta -o one.xlsx --model {tiny}",
+        f"scan TP53.fasta -o map --model {tiny}",
+        f"audit BRCA1_variants.tsv --fasta BRCA1.fasta -o audit --model {tiny}",
+    ):
+        succeed(sys.executable, tmp_path / "site/bin/spectralbio", *arguments.split(), **options)
+    assert "On BRCA1, adding covariance" in (tmp_path / "audit/report.html").read_text()
+    assert "TP53: every substitution" in (tmp_path / "map/report.html").read_text()
+
+
+def test_the_documented_python_example_runs(tmp_path, tiny):
+    text = (ROOT / "docs/commands.md").read_text()
+    code = text.split("```python\n")[1].split("```")[0]
+    succeed("spectralbio", "example", "-o", "demo", cwd=tmp_path)
+    code = code.replace('model="35M"', f"model={tiny!r}")
+    assert "On BRCA1, adding covariance" in succeed(sys.executable, "-c", code, cwd=tmp_path)

@@ -1,0 +1,129 @@
+"""fair-esm is the oracle."""
+
+import json
+import os
+import shutil
+
+import pytest
+import torch
+from plain_loop import load_fair_esm
+from safetensors.torch import load_file, save_file
+from support import SEQUENCE, tiny_model
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.esm.checkpoints import resolve
+from spectralbio.esm.encoder import MASK, load_encoder
+
+CPU = torch.device("cpu")
+
+
+def assert_matches(encoder, oracle, tokens):
+    present = tokens != 1
+    with torch.no_grad():
+        expected = oracle(tokens, repr_layers=range(1, len(oracle.layers) + 1))
+    layers = list(encoder.layers(tokens))
+    pairs = zip(
+        [*layers, encoder.logits(layers[-1])],
+        [*expected["representations"].values(), expected["logits"]],
+        strict=True,
+    )
+    for ours, theirs in pairs:
+        assert (ours - theirs)[present].abs().max() <= 1e-4 * theirs[present].abs().max()
+
+
+def mixed_batch(encoder):
+    tokens = encoder.tokenize([SEQUENCE, SEQUENCE[:23], "MUXBZO"])
+    tokens[1, 5] = MASK
+    return tokens
+
+
+@pytest.mark.parametrize("size", ["8M", "35M", pytest.param("150M", marks=pytest.mark.slow)])
+def test_real_weights_match_fair_esm_padded_and_alone(weights, size):
+    oracle = load_fair_esm(weights(size))
+    encoder = load_encoder(weights(size), CPU)
+    tokens = mixed_batch(encoder)
+    assert_matches(encoder, oracle, tokens)
+    assert_matches(encoder, oracle, tokens[1:2, :25])
+
+
+@pytest.mark.parametrize("family", ["esm2", "esm1v", "esm1b"])
+@pytest.mark.parametrize("onednn", [True, False])
+def test_pt_files_holding_a_namespace_match_fair_esm(tmp_path, monkeypatch, family, onednn):
+    if not onednn:
+        monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    oracle = tiny_model(family, tmp_path / "model.pt")
+    encoder = load_encoder(tmp_path / "model.pt", CPU)
+    assert_matches(encoder, oracle, mixed_batch(encoder))
+    assert_matches(encoder, oracle, torch.tensor([[5, 6, 1, 1]]))
+
+
+def test_esm1v_in_the_hubs_layout_matches_fair_esm(tmp_path):
+    oracle = tiny_model("esm1v", tmp_path / "model.pt")
+    state = {}
+    for name, tensor in oracle.state_dict().items():
+        for theirs, hub in {
+            "layers.": "esm.encoder.layer.",
+            "self_attn.q_proj": "attention.self.query",
+            "self_attn.k_proj": "attention.self.key",
+            "self_attn.v_proj": "attention.self.value",
+            "self_attn.out_proj": "attention.output.dense",
+            "self_attn_layer_norm": "attention.LayerNorm",
+            "final_layer_norm": "LayerNorm",
+            "fc1": "intermediate.dense",
+            "fc2": "output.dense",
+            "embed_tokens": "esm.embeddings.word_embeddings",
+            "embed_positions": "esm.embeddings.position_embeddings",
+            "emb_layer_norm_after": "esm.encoder.emb_layer_norm_after",
+        }.items():
+            name = name.replace(theirs, hub)
+        state[name] = tensor
+    torch.save(state, tmp_path / "pytorch_model.bin")
+    config = {"num_hidden_layers": 3, "num_attention_heads": 4, "token_dropout": True}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    encoder = load_encoder(tmp_path, CPU)
+    assert_matches(encoder, oracle, mixed_batch(encoder))
+    with pytest.raises(SpectralBioError, match="at most 1022 residues, not 1023"):
+        encoder.last_layer(encoder.tokenize(["A" * 1023]))
+
+
+@pytest.mark.parametrize(
+    ("entry", "save"), [("pytorch_model.bin", torch.save), ("model.safetensors", save_file)]
+)
+def test_sharded_folders_give_the_same_states(weights, tmp_path, entry, save):
+    state = load_file(weights("8M") / "model.safetensors")
+    shard_of = {name: f"{number % 2}-{entry}" for number, name in enumerate(state)}
+    for shard in set(shard_of.values()):
+        save({name: t for name, t in state.items() if shard_of[name] == shard}, tmp_path / shard)
+    (tmp_path / f"{entry}.index.json").write_text(json.dumps({"weight_map": shard_of}))
+    shutil.copy(weights("8M") / "config.json", tmp_path)
+    sharded, whole = load_encoder(resolve(str(tmp_path)).fetch()), load_encoder(weights("8M"))
+    tokens = whole.tokenize([SEQUENCE])
+    assert torch.equal(sharded.last_layer(tokens), whole.last_layer(tokens))
+
+
+def test_a_pickles_code_never_runs(tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"model": Payload()}, tmp_path / "model.pt")
+    with pytest.raises(SpectralBioError, match="could run its code"):
+        load_encoder(tmp_path / "model.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("content", [b"", b"not a model", b"PK\x03\x04 cut short"])
+def test_a_damaged_checkpoint_is_named(tmp_path, content):
+    (tmp_path / "model.pt").write_bytes(content)
+    with pytest.raises(SpectralBioError, match=r"model\.pt"):
+        load_encoder(tmp_path / "model.pt")
+
+
+def test_local_weights_are_identified_by_their_content(tmp_path):
+    paths = [tmp_path / name for name in "abc"]
+    for path, content in zip(paths, (b"one", b"one", b"two"), strict=True):
+        path.write_bytes(content)
+    first, copy, other = (resolve(str(path)).identity for path in paths)
+    assert first == copy != other
+    with pytest.raises(SpectralBioError, match="no model '15M'"):
+        resolve("15M")
