@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+from unittest.mock import Mock
 
 import pytest
 import torch
+from huggingface_hub import errors
 from plain_loop import load_fair_esm
 from safetensors.torch import load_file, save_file
 from support import SEQUENCE, tiny_model
@@ -127,3 +129,30 @@ def test_local_weights_are_identified_by_their_content(tmp_path):
     assert first == copy != other
     with pytest.raises(SpectralBioError, match="no model '15M'"):
         resolve("15M")
+
+
+def test_a_hub_model_is_keyed_by_its_commit_and_only_one_format_is_fetched(tmp_path, monkeypatch):
+    index = json.dumps({"weight_map": {"a": "one.bin", "b": "two.bin"}})
+    files = {
+        "config.json": "{}",
+        "pytorch_model.bin.index.json": index,
+        "one.bin": "",
+        "two.bin": "",
+    }
+    asked = []
+
+    def download(hub_id, name, revision):
+        asked.append(name)
+        if name not in files:
+            raise errors.RemoteEntryNotFoundError("404", response=Mock(headers={}))
+        (tmp_path / "c0ffee").mkdir(exist_ok=True)
+        (tmp_path / "c0ffee" / name).write_text(files[name])
+        return tmp_path / "c0ffee" / name
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    checkpoint = resolve("3b")
+    assert checkpoint.identity == "facebook/esm2_t36_3B_UR50D@c0ffee"
+    assert {path.name for path in checkpoint.fetch().iterdir()} == set(files)
+    asked.clear()
+    checkpoint.fetch()
+    assert set(asked) == set(files)

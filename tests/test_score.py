@@ -192,7 +192,11 @@ def test_text_never_becomes_a_formula(fasta, tiny, tmp_path, suffix):
     if suffix == ".parquet":
         assert pl.read_parquet(out).equals(result)
     elif suffix == ".xlsx":
-        rows = CalamineWorkbook.from_path(out).get_sheet_by_index(0).to_python()
+        rows = (
+            CalamineWorkbook.from_path(out)
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()
+        )
         assert [row[-2] for row in rows] == ["=head", *notes]
         assert (rows[1][2], rows[1][-1]) == (pytest.approx(result["score"][0]), 1)
     else:

@@ -132,6 +132,7 @@ def test_workbooks_and_parquet(tmp_path):
                 sheet.write(0, 0, "Supplementary table")
                 for number, line in enumerate(CLEAN.splitlines()):
                     sheet.write_row(number + 2, 1, [*line.split(","), 1.25e-14 if number else "p"])
+                sheet.merge_range(3, 1, 4, 1, "DEMO")
         return tmp_path / "in.xlsx"
 
     table = read_variants(write("Data"))
@@ -187,6 +188,9 @@ def test_outcomes(text, kind, expected):
         ({"a": ["0.5"], "b": ["0.7"]}, "'a', 'b' could each be"),
         ({"note": ["x"]}, "none of 'note'"),
         ({"score": ["1,234", "2,500"]}, "decimals or thousands"),
+        ({"score": ["0.5", "1.5", "(1.25)"]}, "write a plain number"),
+        ({"fitness": ["0.5"], "score": ["0.7"]}, "could each be"),
+        ({"score": ["0.5"], "ll_masked": ["0.7"], "status": ["ok"]}, "none of 'status'"),
         ({"class": ["1", "5", "3"]}, "write 1 for pathogenic"),
     ],
 )

@@ -11,6 +11,7 @@ from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_tab
 from spectralbio.errors import SpectralBioError
 from spectralbio.files import json_bytes, to_plain, write_together
 from spectralbio.params import released_params
+from spectralbio.progress import log
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
 from spectralbio.scoring.protocols import protocol_named
@@ -95,6 +96,7 @@ def audit(
             dict(zip(paths, [table_bytes(result), json_bytes(metrics), page], strict=True))
         )
     log_summary(plan, long_context)
+    log.info("%s from the column %r", outcomes.kind, outcomes.column)
     return Audit(result, audits)
 
 

@@ -104,7 +104,8 @@ def _hub_file(hub_id: str, revision: str, name: str) -> Path:
 
 def _download(hub_id: str, revision: str) -> Path:
     folder = _hub_file(hub_id, revision, "config.json").parent
-    for name in WEIGHT_FILES:
+    # A format that is already here comes first, so that it also loads offline.
+    for name in sorted(WEIGHT_FILES, key=lambda name: not (folder / name).exists()):
         try:
             entry = _hub_file(hub_id, revision, name)
         except _NoSuchFileError:

@@ -46,14 +46,19 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
 
         def rows(title: str) -> Iterator[Row]:
-            found = book.get_sheet_by_name(title)
-            values = found.iter_rows() if found.height else ()
-            return ([_cell_text(cell) for cell in row] for row in values)
+            found = book.get_sheet_by_name(title, load_merged_cells=True)
+            cells = found.to_python(skip_empty_area=False)
+            # A gene's name is often merged down beside its variants.
+            for (top, column), (bottom, _) in found.merged_cell_ranges:
+                for row in cells[top + 1 : bottom + 1]:
+                    row[column : column + 1] = cells[top][column : column + 1]
+            return ([_cell_text(cell) for cell in row] for row in cells)
 
         titles = book.sheet_names
         if sheet and sheet not in titles:
             raise SpectralBioError(f"{name} has no sheet {sheet!r}, only {listed(titles)}")
-        filled = [sheet] if sheet else [t for t in titles if _holds_variants(_head(rows(t)))]
+        choices = [sheet] if sheet else titles
+        filled = [t for t in choices if len(choices) == 1 or _holds_variants(_head(rows(t)))]
         if len(filled) > 1:
             raise SpectralBioError(f"{name} has variants in {listed(filled)}: choose with --sheet")
         return _grid(rows((filled or titles)[0]), name)

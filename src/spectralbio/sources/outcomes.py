@@ -38,7 +38,10 @@ _MEASUREMENT_NAMES = (
     "functionscore",
     "abundance",
     "score",
+    "scoreinput",
 )
+# A table that we scored must not be audited against our own numbers.
+_OUR_COLUMNS = r"^(score|ll_\w+|frob_dist|trace_ratio|sps_log|pair|blend|outcome)$"
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+")
 _MISSING = ("", "-", ".", "na", "n/a", "#n/a", "nan", "nd", "null", "none")
 
@@ -63,9 +66,11 @@ def read_outcomes(table: pl.DataFrame, choice: str | None) -> Outcomes:
                 f"{column!r} holds the codes {numbers.drop_nulls().unique().sort().to_list()}: "
                 "write 1 for pathogenic and 0 for benign, or ClinVar's words"
             )
-        return Outcomes(
-            column, "measurements", numbers, Counter(texts.filter(present & numbers.is_null()))
-        )
+        unread = texts.filter(present & numbers.is_null())
+        # Leaving out "(1.5)" or "<0.1" would drop one end of the range.
+        for text in unread.filter(unread.str.contains(r"^[^#]*\d")):
+            raise SpectralBioError(f"{column!r} has {text!r}: write a plain number, or nothing")
+        return Outcomes(column, "measurements", numbers, Counter(unread))
     kinds = texts.replace_strict({text: classify(text) for text in texts.unique()})
     labels = kinds.replace_strict(LABELS, default=None, return_dtype=pl.Float64)
     # A spreadsheet may show 0 and 1 as 0.00 and 1,0.
@@ -75,14 +80,15 @@ def read_outcomes(table: pl.DataFrame, choice: str | None) -> Outcomes:
 
 
 def _numbers(texts: pl.Series, column: str) -> pl.Series:
-    with_comma = texts.filter(texts.str.contains(r"^[-+−]?[\d.]+,\d+([eE][-+]?\d+)?$"))
-    thousands = with_comma.str.contains(r"^[-+−]?[1-9]\d{0,2},\d{3}$")
+    texts = texts.str.normalize("NFKC").str.replace_all("[−–]", "-")
+    with_comma = texts.filter(texts.str.contains(r"^[-+]?[\d.]+,\d+([eE][-+]?\d+)?$"))
+    thousands = with_comma.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$")
     if len(with_comma) and (thousands.all() or texts.str.contains(r"\d\.\d").any()):
         raise SpectralBioError(
             f"{column!r} has {with_comma[0]!r}, whose comma may mark decimals or thousands: "
             "write the numbers without separators and with a decimal point"
         )
-    plain = texts.str.replace(",", ".").str.replace("−", "-").str.strip_suffix("%")
+    plain = texts.str.replace(",", ".").str.strip_suffix("%")
     numbers = plain.str.strip_chars().cast(pl.Float64, strict=False)
     return numbers.set(~numbers.is_finite().fill_null(False), None)
 
@@ -92,9 +98,11 @@ def _is_measured(numbers: pl.Series, present: pl.Series) -> bool:
 
 
 def _find_column(table: pl.DataFrame) -> str:
-    for column in columns_named(table, _LABEL_NAMES + _MEASUREMENT_NAMES):
-        if (cells(table, column) != "").any():
-            return column
+    if {"ll_masked", "frob_dist"} & set(table.columns):
+        table = table.select(pl.exclude(_OUR_COLUMNS))
+    filled = table.select(name for name in table.columns if (cells(table, name) != "").any())
+    for column in columns_named(filled, _LABEL_NAMES):
+        return column
     words, numeric = [], []
     for column in table.columns:
         values = cells(table, column).unique().head(500).to_list()
@@ -106,7 +114,8 @@ def _find_column(table: pl.DataFrame) -> str:
             column.startswith("column_") and set(values) - {""} == {"0", "1"}
         ):
             numeric.append(column)
-    if len(found := words or numeric) == 1:
+    found = columns_named(filled, _MEASUREMENT_NAMES) or words or numeric
+    if len(found) == 1:
         return found[0]
     problem = f"{listed(found)} could each be" if found else f"none of {listed(table.columns)} is"
     raise SpectralBioError(
