@@ -94,6 +94,11 @@ stages:
     deps: ["${lists}/augmented.tsv", data/cohorts/sequences.fasta]
     params: [features.version, features.precision, features.radius, esm1v]
     outs: [data/features/esm1v.parquet]
+  features_long_context:
+    cmd: spectralbio-stage long-context
+    deps: ["${lists}/long_context.tsv", data/cohorts/sequences.fasta]
+    params: [features.version, features.precision, likelihood]
+    outs: [data/features/long_context.parquet]
   features_pool:
     cmd: spectralbio-stage features pool
     deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
@@ -230,7 +235,7 @@ stages:
       - ${src}/scoring/blend.py
       - ${src}/sources/authors.py
       - ${src}/stages/evidence.py
-    params: [screen]
+    params: [screen, statistics]
     outs:
       - data/screen/pools.tsv: {cache: false}
       - data/screen/substitutions.tsv: {cache: false}
@@ -255,6 +260,29 @@ stages:
     params: [screen, statistics]
     metrics:
       - reports/metrics/repair.json: {cache: false}
+
+  fair:
+    cmd: spectralbio-stage fair
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/screen/pools.tsv
+      - data/features/anchor
+      - data/features/panel
+      - data/features/pool
+      - data/features/esm1v.parquet
+      - data/features/long_context.parquet
+      - ${src}/analyses/fair.py
+      - ${src}/analyses/repair.py
+      - ${src}/stages/fair.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/sources/authors.py
+      - ${src}/stages/evidence.py
+    params: [score.alpha, score.layers, statistics, screen.layers]
+    metrics:
+      - reports/metrics/fair.json: {cache: false}
 
   drift:
     cmd: spectralbio-stage drift
@@ -328,7 +356,7 @@ stages:
       - ${src}/report/svg.py
       - ${src}/templates
       - ${src}/stages/publish.py
-    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen]
+    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen, likelihood]
     outs:
       - reports/index.html: {cache: false}
 

@@ -23,7 +23,7 @@ def test_help_imports_nothing_heavy():
 
 def test_standard_input_to_standard_output(fasta, tiny):
     result = run("spectralbio", "score", "-", "--fasta", fasta, "--model", tiny, input="K2A\nK2*\n")
-    assert [line.split("\t")[6] for line in result.stdout.splitlines()] == [
+    assert [line.split("\t")[7] for line in result.stdout.splitlines()] == [
         "status",
         "ok",
         "stop-gain",

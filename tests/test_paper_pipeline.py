@@ -12,7 +12,7 @@ from spectralbio.features.store import read_features, write_features
 from spectralbio.files import read_json
 
 pytestmark = pytest.mark.slow
-ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "drift"}
+ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
     weights("650M")
     del clone.env["PYTHONPATH"]
     log = clone.do("spectralbio-stage spot-check")
-    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet")))
+    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet"))) + 1
     assert "rescored" in clone.do("spectralbio verify reports/release/brca2 --live 2")
     path = clone.path / "data/features/panel/panel.parquet"
     write_features(path, read_features(path).with_columns(pl.col("frob_dist") * 1.01))

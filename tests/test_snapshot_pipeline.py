@@ -67,6 +67,7 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
         checkpoints=["8M"],
         sweep={"models": ["8M"], "radii": [3], "layers": ["last4"], "computed": {"8M": [3]}},
         screen={"model": "8M"},
+        likelihood={"model": "8M"},
     )
     assert rows_computed(repo.do("dvc repro"), "panel") > 70
     cohort = repo.metrics("support")["recomputed"]
@@ -105,6 +106,7 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
     log = clone.do("dvc repro")
     assert rows_computed(log, "anchor") == 4
     assert 8 <= rows_computed(log, "panel") <= 12  # near the end, the two windows are one
+    assert rows_computed(log, "long_context") == 12
     drift = clone.metrics("drift")["recomputed"]["genes"]
     assert {gene: (d["added"], d["withdrawn"]) for gene, d in drift.items()} == (
         dict.fromkeys(["MECP2", "GBA1", "NEWGENE"], (4, 0))

@@ -93,6 +93,7 @@ class Study(Section):
     candidate: str
     strata: str
     augmented: Annotated[tuple[str, ...], Field(min_length=1)]
+    long_context: Annotated[tuple[str, ...], Field(min_length=1)]
     swept: Annotated[tuple[str, ...], Field(min_length=1)]
 
 

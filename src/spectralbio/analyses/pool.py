@@ -1,16 +1,26 @@
 """The variants of the screen's regime, and their controls, that a larger model scores again."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from spectralbio.analyses.screen import Screening
+from spectralbio.analyses.screen import BOTH, Mask, Screening
 from spectralbio.params import Pool
 
 CANDIDATE, CONTROL, BENIGN = "candidate", "control", "benign"
 POOL_COLUMNS = ("gene", "variant", "position", "role", "frob", "ll", "pair")
 
 
-def choose_pool(screening: Screening, sizes: Pool) -> pl.DataFrame:
-    reference, augmented = screening.reference, screening.augmented
+def choose_pool(screening: Screening, sizes: Pool, regime: Sequence[Mask] = ()) -> pl.DataFrame:
+    """From the leading regime, unless `regime` marks other rows of the two tables."""
+    reference, augmented = (
+        table.with_columns(pl.Series("in_regime", rows))
+        for table, rows in zip(
+            (screening.reference, screening.augmented),
+            regime or screening.masks[screening.regimes[0].name],
+            strict=True,
+        )
+    )
     pathogenic, in_regime = pl.col("label") == 1, pl.col("in_regime")
 
     def top(rows: pl.DataFrame, column: str, size: int, role: str) -> pl.DataFrame:
@@ -40,6 +50,16 @@ def choose_pool(screening: Screening, sizes: Pool) -> pl.DataFrame:
         unused = unused.join(controls[-1], ["gene", "variant"], "anti", maintain_order="left")
     benign = top(augmented.filter(in_regime, ~pathogenic), "rescue", sizes.benign, BENIGN)
     return pl.concat([candidates, *controls, benign]).sort("gene", "position", "variant")
+
+
+def contrast_pool(screening: Screening, regime: str, sizes: Pool) -> pl.DataFrame | None:
+    """Selected as hard as a two-part regime's pool, but from outside its first predicate."""
+    first, _, second = regime.partition(BOTH)
+    if not {first, second} <= screening.masks.keys():
+        return None
+    sides = zip(screening.masks[first], screening.masks[second], strict=True)
+    pool = choose_pool(screening, sizes, [~kind & hard for kind, hard in sides])
+    return pool.filter(pl.col("role") != BENIGN)
 
 
 def rescale_pool(pool: pl.DataFrame, screening: Screening) -> pl.DataFrame:

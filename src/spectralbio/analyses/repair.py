@@ -89,10 +89,7 @@ def analyse_repair(
     positive = [gap for gap in gene_gaps if gap.small > 0]
     flipped = sum(gap.large <= 0 for gap in positive)
 
-    nth = pl.int_range(pl.len()).over("gene").alias("nth")
-    matched = candidates.with_columns(nth).join(
-        controls.with_columns(nth), ["gene", "nth"], suffix="_control", maintain_order="left"
-    )
+    matched = matched_pairs(pool)
     sisters = matched.filter(pl.col("position") == pl.col("position_control"))
     entropies = [_entropies(arm, sequences, rules.entropy_radius) for arm in (candidates, controls)]
     return Repair(
@@ -109,6 +106,13 @@ def analyse_repair(
         sisters=_pairs(sisters, settings) if sisters.height else None,
         entropy=_entropy_control(entropies[0], entropies[1], settings),
     )
+
+
+def matched_pairs(pool: pl.DataFrame) -> pl.DataFrame:
+    """Each gene's candidates beside its controls, both in position order."""
+    nth = pl.int_range(pl.len()).over("gene").alias("nth")
+    candidates, controls = (arm.with_columns(nth) for arm in _arms(pool))
+    return candidates.join(controls, ["gene", "nth"], suffix="_control", maintain_order="left")
 
 
 def _arms(pool: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -4,8 +4,10 @@ Two tables are screened: *reference* (the panel without its anchor) and *augment
 with ESM-1v scores). Both need the columns `length` and `rank`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 
 from spectralbio.analyses.chemistry import CHEMISTRY
 from spectralbio.analyses.scores import by_gene, values
-from spectralbio.params import Screen
+from spectralbio.params import Screen, Statistics
 from spectralbio.scoring.blend import Scores, min_max, mix
 
 Mask = NDArray[np.bool_]
@@ -34,11 +36,18 @@ class Regime:
 
 @dataclass(frozen=True)
 class Screening:
-    """The scaled tables, with `in_regime` marking the first regime's rows."""
-
-    regimes: list[Regime]
+    regimes: list[Regime]  # the leading one first
     reference: pl.DataFrame
     augmented: pl.DataFrame
+    masks: dict[str, tuple[Mask, Mask]]  # each regime's rows in the two tables
+
+
+@dataclass(frozen=True)
+class Chance:
+    passing: int
+    mean_passing_by_chance: float
+    share_with_any_passing: float
+    false_discovery_rate: float | None
 
 
 def scale_per_gene(table: pl.DataFrame, alpha: float) -> pl.DataFrame:
@@ -66,40 +75,73 @@ def screen_regimes(reference: pl.DataFrame, augmented: pl.DataFrame, rules: Scre
         if min(both[0].sum(), both[1].sum()) >= rules.min_rows:
             masks[f"{first}{BOTH}{second}"] = both
 
-    advantage, reference_positive = values(reference, "advantage"), values(reference, "label") == 1
-    rescue, positive = values(augmented, "rescue"), values(augmented, "label") == 1
-    lifted, genes = rescue >= rules.rescue_margin, augmented["gene"].to_numpy()
-
-    def judge(name: str, reference_rows: Mask, rows: Mask) -> Regime:
-        rescued = genes[rows & lifted & positive]
-        gap = _class_gap(advantage[reference_rows], reference_positive[reference_rows])
-        passes = (
-            len(rescued) >= rules.gate.rescued
-            and len(set(rescued)) >= rules.gate.genes
-            and gap >= rules.gate.gap
-            and _class_gap(rescue[rows], positive[rows]) > 0
-        )
-        sizes = int(rows.sum()), int(reference_rows.sum())
-        harmed = int((rows & lifted & ~positive).sum())
-        return Regime(name, *sizes, len(rescued), harmed, len(set(rescued)), gap, passes)
-
+    members = tuple(np.array(side) for side in zip(*masks.values(), strict=True))
+    given = [values(table, "label")[:, None] for table in (reference, augmented)]
+    judged = [
+        column[:, 0].tolist() for column in _judge(reference, augmented, members, given, rules)
+    ]
+    sizes = [side.sum(1).tolist() for side in reversed(members)]
     # The sort is stable, so a disagreement regime stays ahead of its advantage twin.
     regimes = sorted(
-        (judge(name, *mask) for name, mask in masks.items()),
+        map(Regime, masks, *sizes, *judged),
         key=lambda r: (not r.passes, -r.genes, -r.rescued, -r.reference_gap, r.harmed),
     )
-    in_regime = masks[regimes[0].name]
-    return Screening(
-        regimes,
-        reference.with_columns(pl.Series("in_regime", in_regime[0])),
-        augmented.with_columns(pl.Series("in_regime", in_regime[1])),
+    return Screening(regimes, reference, augmented, masks)
+
+
+def chance_discoveries(screening: Screening, rules: Screen, settings: Statistics) -> Chance:
+    """The same search with each gene's labels shuffled."""
+    tables = (screening.reference, screening.augmented)
+    variants = pl.concat(table.select("gene", "variant", "label") for table in tables)
+    variants = variants.unique(["gene", "variant"], keep="first").sort("gene", "variant")
+    rng = np.random.default_rng(settings.seed)
+    shuffled = np.vstack(
+        [
+            rng.permuted(np.tile(values(rows, "label"), (settings.permutations, 1)), axis=1).T
+            for rows in by_gene(variants).values()
+        ]
     )
+    places = variants.select("gene", "variant").with_row_index("place")
+    labels = [
+        shuffled[table.join(places, ["gene", "variant"], maintain_order="left")["place"].to_numpy()]
+        for table in tables
+    ]
+    members = tuple(np.array(side) for side in zip(*screening.masks.values(), strict=True))
+    passing = _judge(*tables, members, labels, rules)[-1].sum(0)
+    found = sum(regime.passes for regime in screening.regimes)
+    rate = min(1.0, float(passing.mean()) / found) if found else None
+    return Chance(found, float(passing.mean()), float((passing > 0).mean()), rate)
 
 
-def _class_gap(scores: Scores, positive: Mask) -> float:
-    """Pathogenic mean minus benign mean; an empty class has mean 0."""
-    means = [scores[side].sum() / max(1, side.sum()) for side in (positive, ~positive)]
-    return float(means[0] - means[1])
+def _judge(
+    reference: pl.DataFrame,
+    augmented: pl.DataFrame,
+    members: Sequence[Mask],
+    labels: Sequence[Scores],
+    rules: Screen,
+) -> list[NDArray[Any]]:
+    """`Regime`'s last five fields, as [regimes, labellings], from each table's [regimes, rows]
+    members and [rows, labellings] labels."""
+    rescue, genes = values(augmented, "rescue"), augmented["gene"].to_numpy()
+    lifted = members[1] & (rescue >= rules.rescue_margin)
+    per_gene = np.array([lifted[:, genes == g] @ labels[1][genes == g] for g in set(genes)])
+    rescued, rescued_genes = per_gene.sum(0).astype(int), (per_gene > 0).sum(0)
+    gap = _class_gaps(members[0], values(reference, "advantage"), labels[0])
+    passes = (
+        (rescued >= rules.gate.rescued)
+        & (rescued_genes >= rules.gate.genes)
+        & (gap >= rules.gate.gap)
+        & (_class_gaps(members[1], rescue, labels[1]) > 0)
+    )
+    return [rescued, lifted.sum(1, keepdims=True) - rescued, rescued_genes, gap, passes]
+
+
+def _class_gaps(members: Mask, scores: Scores, labels: Scores) -> Scores:
+    """Pathogenic mean minus benign mean; an empty class has mean 0. Rounded, so that twins tie."""
+    means = [
+        (members * scores) @ side / np.maximum(1, members @ side) for side in (labels, 1 - labels)
+    ]
+    return np.asarray(means[0] - means[1]).round(12)
 
 
 def _predicates(

@@ -9,13 +9,14 @@ import polars as pl
 from spectralbio.analyses.audit import ProteinAudit, add_blends, audit_protein
 from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_table, result_table
 from spectralbio.errors import SpectralBioError
+from spectralbio.features.model import Model
 from spectralbio.files import json_bytes, to_plain, write_together
 from spectralbio.params import released_params
 from spectralbio.progress import log
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
-from spectralbio.scoring.protocols import protocol_named
-from spectralbio.scoring.table import Plan, score_plan, status_counts
+from spectralbio.scoring.protocols import Protocol, protocol_named
+from spectralbio.scoring.table import Plan, status_counts
 from spectralbio.sources.columns import Columns, listed
 from spectralbio.sources.outcomes import Outcomes, read_outcomes
 from spectralbio.sources.proteins import Proteins
@@ -59,8 +60,7 @@ def audit(
         raise SpectralBioError(f"{outcomes.column!r} holds labels, where 1 is always pathogenic")
     plan = plan_table(table, proteins, long_context)
     rows, notes = _distinct_outcomes(plan, outcomes)
-    rows = rows.hstack(score_plan(plan, long_context, model, precision))
-    rows = rows.hstack(score_plan(plan, window, model, precision).drop("score"))
+    rows = rows.hstack(_features(plan, long_context, window, model, precision))
 
     audits, scored, names = {}, [], Counter(protein.name for protein in plan.work)
     for protein, own in zip(plan.work, rows.partition_by("protein"), strict=True):
@@ -98,6 +98,20 @@ def audit(
     log_summary(plan, long_context)
     log.info("%s from the column %r", outcomes.kind, outcomes.column)
     return Audit(result, audits)
+
+
+def _features(
+    plan: Plan, long_context: Protocol, window: Protocol, model: str | None, precision: str
+) -> pl.DataFrame:
+    models = {
+        name: Model(name, precision)
+        for name in {model or long_context.model, model or window.model}
+    }
+    steps = [(protocol, models[model or protocol.model]) for protocol in (long_context, window)]
+    for protocol, loaded in steps:
+        loaded.announce(protocol.jobs(plan.work))
+    likelihood, covariance = (protocol.score(plan.work, loaded) for protocol, loaded in steps)
+    return likelihood.hstack(covariance.drop("score"))
 
 
 def _distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, list[str]]:

@@ -55,6 +55,7 @@ study:
   candidate: BRCA2
   strata: BRCA1
   augmented: [BRCA2, TP53, BRCA1, NSD1, MSH2]
+  long_context: [BRCA2, TP53, BRCA1, NSD1, MSH2]  # scored with the likelihood protocol too
   swept: [TP53, BRCA1, BRCA2, NSD1]
 
 shuffle_seeds: [42, 43, 44]

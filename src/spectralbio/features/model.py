@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,6 +33,7 @@ class Model:
         self.precision = precision
         self.checkpoint = resolve(name)
         self.computed = 0
+        self._announced: set[str] = set()
         self._cache = FeatureCache() if cached else None
 
     @cached_property
@@ -44,47 +47,25 @@ class Model:
 
     def window_features(self, windows: Sequence[Window]) -> Rows:
         """[windows, values], as `layout.split_rows` reads them."""
-
-        def compute(batch: list[Window]) -> Iterable[Rows]:
-            from spectralbio.features.engine import batch_features
-
-            return batch_features(self.encoder, batch)
-
-        rows = self._results(windows, compute, "covariance")
+        rows = self._results(windows, lambda batch: _engine().batch_features(self.encoder, batch))
         return np.stack([rows[window] for window in windows])
 
     def log_probs(self, readings: Iterable[Reading]) -> dict[Reading, Rows]:
-        def compute(batch: list[Reading]) -> Iterable[Rows]:
-            from spectralbio.features.engine import batch_log_probs
+        return self._results(readings, lambda batch: _engine().batch_log_probs(self.encoder, batch))
 
-            return batch_log_probs(self.encoder, batch)
-
-        return self._results(readings, compute, "likelihood")
+    def announce(self, jobs: Iterable[Any]) -> None:
+        """Give the estimate for these windows or readings now, and not when their turn comes."""
+        if missing := self._split(jobs)[1]:
+            self._plan(missing)
 
     def _results(
-        self, jobs: Iterable[Job], compute: Callable[[list[Job]], Iterable[Rows]], what: str
+        self, jobs: Iterable[Job], compute: Callable[[list[Job]], Iterable[Rows]]
     ) -> dict[Job, Rows]:
-        results: dict[Job, Rows] = {}
-        missing = []
-        for job in dict.fromkeys(jobs):
-            if self._cache and (row := self._cache.get(self.key(job))) is not None:
-                results[job] = row
-            else:
-                missing.append(job)
-        self.computed += len(missing)
+        results, missing = self._split(jobs)
         if not missing:
             return results
-
-        from spectralbio.features.engine import BATCH_TOKENS, seconds_per_token
-
-        batches = list(plan_batches(missing, BATCH_TOKENS[self.encoder.device.type]))
-        tokens = sum(map(token_count, batches))
-        task = f"{what} with {self.name}"
-        if tokens > _TOKENS_WORTH_AN_ESTIMATE:
-            estimate = tokens * seconds_per_token(self.encoder)
-            if estimate > _LONG_RUN_SECONDS:
-                log.info("%s: estimated %s; a stopped run resumes", task, duration(estimate))
-        with progress_bar(task, tokens) as advance:
+        task, batches = self._plan(missing)
+        with progress_bar(task, sum(map(token_count, batches))) as advance:
             for batch in batches:
                 for job, row in zip(batch, compute(batch), strict=True):
                     if not np.isfinite(row).all():
@@ -93,4 +74,29 @@ class Model:
                     if self._cache:
                         self._cache.put(self.key(job), row)
                 advance(token_count(batch))
+        self.computed += len(missing)
         return results
+
+    def _split(self, jobs: Iterable[Job]) -> tuple[dict[Job, Rows], list[Job]]:
+        """The results that the cache has, and the jobs that it lacks."""
+        cached, missing = dict[Job, Rows](), []
+        for job in dict.fromkeys(jobs):
+            if self._cache and (row := self._cache.get(self.key(job))) is not None:
+                cached[job] = row
+            else:
+                missing.append(job)
+        return cached, missing
+
+    def _plan(self, jobs: list[Job]) -> tuple[str, list[list[Job]]]:
+        task = f"{'covariance' if isinstance(jobs[0], Window) else 'likelihood'} with {self.name}"
+        batches = list(plan_batches(jobs, _engine().BATCH_TOKENS[self.encoder.device.type]))
+        tokens = sum(map(token_count, batches))
+        if tokens > _TOKENS_WORTH_AN_ESTIMATE and task not in self._announced:
+            self._announced.add(task)
+            if (estimate := tokens * _engine().seconds_per_token(self.encoder)) > _LONG_RUN_SECONDS:
+                log.info("%s: estimated %s; a stopped run resumes", task, duration(estimate))
+        return task, batches
+
+
+def _engine() -> ModuleType:
+    return import_module("spectralbio.features.engine")

@@ -8,7 +8,7 @@ import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.features.cache import FeatureCache
-from spectralbio.features.layout import PER_LAYER, SCALARS, join_rows, split_rows
+from spectralbio.features.layout import split_rows
 from spectralbio.features.model import Model
 from spectralbio.features.windows import Window
 from spectralbio.files import replacing
@@ -59,6 +59,6 @@ def seed_cache(store: Path, keys: Collection[str]) -> None:
             continue
         if "key" in table.columns:
             found = table.filter(pl.col("key").is_in(wanted))
-            rows = join_rows({name: found[name].to_numpy() for name in SCALARS + PER_LAYER})
-            for key, row in zip(found["key"], rows, strict=True):
+            columns = [column.to_numpy() for column in found.drop("gene", "variant", "key")]
+            for key, row in zip(found["key"], np.column_stack(columns), strict=True):
                 cache.put(key, row)

@@ -7,10 +7,16 @@ import numpy as np
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.features.likelihood import UNMASKED, Tiling, blend_log_ratios, plan_readings
+from spectralbio.features.likelihood import (
+    UNMASKED,
+    Reading,
+    Tiling,
+    blend_log_ratios,
+    plan_readings,
+)
 from spectralbio.features.model import Model
 from spectralbio.features.store import feature_frame
-from spectralbio.features.windows import Span
+from spectralbio.features.windows import Span, Window
 from spectralbio.params import Likelihood, Params, Score
 from spectralbio.scoring.blend import Scores, layer_means, pair_score
 from spectralbio.variants import RESIDUES, Protein, Substitution
@@ -19,6 +25,7 @@ from spectralbio.variants import RESIDUES, Protein, Substitution
 Work = Mapping[Protein, Sequence[Substitution]]
 
 DEFAULT_PROTOCOL = "likelihood"
+LIKELIHOOD_COLUMNS = ("score", "ll_masked", "ll_unmasked", "ll_site", "ll_neighbours")
 _SIGMAS_OF_REACH = 4
 
 
@@ -37,16 +44,18 @@ class PairProtocol:
     scores_start_loss = True
     min_substitutions = 2
 
-    def score(self, work: Work, model: Model) -> pl.DataFrame:
+    def jobs(self, work: Work) -> list[Window]:
         for protein in work:
             if len(protein.sequence) < 2:
                 raise SpectralBioError(f"{protein.name} has one residue, and so no covariance")
-        windows = [
+        return [
             self.span.window(protein.sequence, change.position, change.mutant)
             for protein, changes in work.items()
             for change in changes
         ]
-        features = layer_means(feature_frame(model, windows), self.weights.layers)
+
+    def score(self, work: Work, model: Model) -> pl.DataFrame:
+        features = layer_means(feature_frame(model, self.jobs(work)), self.weights.layers)
         ends = np.cumsum([len(changes) for changes in work.values()])[:-1]
         proteins = np.split(features.select("frob_dist", "ll_proper").to_numpy(), ends)
         scores = [pair_score(rows[:, 0], rows[:, 1], self.weights.alpha) for rows in proteins]
@@ -68,40 +77,46 @@ class LikelihoodProtocol:
     scores_start_loss = False
     min_substitutions = 1
 
-    def score(self, work: Work, model: Model) -> pl.DataFrame:
-        constants = self.constants
-        tiling = Tiling(constants.tile, constants.overlap)
-        reach = round(_SIGMAS_OF_REACH * constants.neighbour_sigma)
-        plans = {}
-        for protein, changes in work.items():
-            sites = {change.position for change in changes}
-            near = {site + step for site in sites for step in range(-reach, reach + 1)}
-            plans[protein] = [
-                plan_readings(protein.sequence, near, tiling, stride)
-                for stride in (constants.stride, UNMASKED)
-            ]
-        log_probs = model.log_probs(
-            reading for both in plans.values() for plan in both for _, reading in plan
-        )
+    @property
+    def _reach(self) -> int:
+        return round(_SIGMAS_OF_REACH * self.constants.neighbour_sigma)
 
+    def _plans(
+        self, protein: Protein, changes: Sequence[Substitution]
+    ) -> list[list[tuple[int, Reading]]]:
+        """The masked passes and the unmasked ones that reach these sites and their neighbours."""
+        sites = {change.position for change in changes}
+        near = {site + step for site in sites for step in range(-self._reach, self._reach + 1)}
+        tiling = Tiling(self.constants.tile, self.constants.overlap)
+        strides = (self.constants.stride, UNMASKED)
+        return [plan_readings(protein.sequence, near, tiling, stride) for stride in strides]
+
+    def jobs(self, work: Work) -> list[Reading]:
+        plans = (plan for item in work.items() for plan in self._plans(*item))
+        return [reading for plan in plans for _, reading in plan]
+
+    def score(self, work: Work, model: Model) -> pl.DataFrame:
+        constants, log_probs = self.constants, model.log_probs(self.jobs(work))
         frames = []
         for protein, changes in work.items():
             masked, unmasked = (
                 blend_log_ratios(protein.sequence, plan, log_probs.__getitem__)
-                for plan in plans[protein]
+                for plan in self._plans(protein, changes)
             )
             own = constants.masked_weight * masked + (1 - constants.masked_weight) * unmasked
             site_means = own.sum(1) / (len(RESIDUES) - 1)
             rows = np.array([change.position - 1 for change in changes])
             columns = np.array([RESIDUES.index(change.mutant) for change in changes])
-            neighbours = _smooth(site_means, constants.neighbour_sigma, reach)[rows]
-            parts = {
-                "score": own[rows, columns] + constants.neighbour_weight * neighbours,
-                "ll_masked": masked[rows, columns],
-                "ll_unmasked": unmasked[rows, columns],
-                "ll_neighbours": neighbours,
-            }
-            frames.append(pl.DataFrame(parts))
+            neighbours = _smooth(site_means, constants.neighbour_sigma, self._reach)[rows]
+            score = own[rows, columns] + constants.neighbour_weight * neighbours
+            parts = [
+                score,
+                masked[rows, columns],
+                unmasked[rows, columns],
+                site_means[rows],
+                neighbours,
+            ]
+            frames.append(pl.DataFrame(parts, LIKELIHOOD_COLUMNS, orient="col"))
         return pl.concat(frames)
 
 

@@ -34,13 +34,13 @@ class Evidence:
 
 def scored(rows: pl.DataFrame, path: Path, layers: str) -> pl.DataFrame:
     """These rows, in their order, with the stored features averaged over `layers`."""
-    return _joined(rows, layer_means(read_features(path).drop("key"), layers))
+    return joined(rows, layer_means(read_features(path).drop("key"), layers))
 
 
 def replayed() -> Evidence:
     cohort = read_cohort(PAPER_COHORT)
     scores = Authors(INPUTS).panel().drop("wild_type", "position", "mutant", "label")
-    return Evidence(_joined(cohort.variants, scores), cohort.facts)
+    return Evidence(joined(cohort.variants, scores), cohort.facts)
 
 
 def recomputed(layers: str) -> Evidence:
@@ -72,7 +72,7 @@ def augmented(evidence: dict[str, Evidence]) -> dict[str, pl.DataFrame]:
     ours = evidence["recomputed"]
     tables = {
         "replayed": _published(evidence["replayed"].facts),
-        "recomputed": _joined(esm1v_scores(ours), ours.panel),
+        "recomputed": joined(esm1v_scores(ours), ours.panel),
     }
     return {name: table for name, table in tables.items() if table.height}
 
@@ -81,8 +81,8 @@ def _published(facts: Facts) -> pl.DataFrame:
     return Authors(INPUTS).augmented().filter(pl.col("gene").is_in(facts.roles.augmented))
 
 
-def _joined(rows: pl.DataFrame, columns: pl.DataFrame) -> pl.DataFrame:
-    joined = rows.join(columns, KEY, maintain_order="left")
-    if joined.height != rows.height:
+def joined(rows: pl.DataFrame, columns: pl.DataFrame) -> pl.DataFrame:
+    table = rows.join(columns, KEY, maintain_order="left")
+    if table.height != rows.height:
         raise SpectralBioError("the features are not those of the cohort: run dvc repro")
-    return joined
+    return table

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from spectralbio.analyses.pool import POOL_COLUMNS, choose_pool, rescale_pool
+from spectralbio.analyses.pool import POOL_COLUMNS, choose_pool, contrast_pool, rescale_pool
 from spectralbio.analyses.repair import analyse_repair
-from spectralbio.analyses.screen import Screening, screen_regimes
+from spectralbio.analyses.screen import Screening, chance_discoveries, screen_regimes
 from spectralbio.params import Screen, load_params
 from spectralbio.sources.authors import Authors
 from spectralbio.stages import evidence, workspace
@@ -16,12 +16,14 @@ from spectralbio.stages.features import Group, feature_path
 
 # Our features on the pool that the authors' scores pick.
 PAPER_POOL = "recomputed_on_paper_pool"
+CONTRAST_POOL = "contrast"
 _REGIMES_SHOWN = 6
 
 
 def screen() -> None:
     """Search the regimes and pick the pool."""
-    rules = load_params().screen
+    params = load_params()
+    rules = params.screen
     inputs = evidence.both(rules.layers)
     screenings = {
         name: _screen(inputs[name], table, rules)
@@ -32,6 +34,9 @@ def screen() -> None:
         pools[PAPER_POOL] = rescale_pool(pools["replayed"], screenings["recomputed"])
 
     their_regime = screenings["replayed"].regimes[0].name
+    if "recomputed" in screenings:
+        contrast = contrast_pool(screenings["recomputed"], their_regime, rules.pool)
+        pools |= {} if contrast is None else {CONTRAST_POOL: contrast}
     workspace.write_metrics(
         "screen",
         {
@@ -42,6 +47,7 @@ def screen() -> None:
                 "paper_regime": next((r for r in found.regimes if r.name == their_regime), None),
                 "pool_size": pools[name].height,
                 "pool_shared_with_paper": pools[name].join(pools["replayed"], KEY).height,
+                "chance": chance_discoveries(found, rules, params.statistics),
                 "leading": found.regimes[:_REGIMES_SHOWN],
             }
             for name, found in screenings.items()
@@ -55,7 +61,8 @@ def screen() -> None:
 def repair() -> None:
     """Compare each pool's gaps under the two models."""
     params, results = load_params(), dict[str, Any]()
-    for (name,), rows in workspace.read_tsv(workspace.POOLS).group_by("pool", maintain_order=True):
+    pools = workspace.read_tsv(workspace.POOLS).filter(pl.col("pool") != CONTRAST_POOL)
+    for (name,), rows in pools.group_by("pool", maintain_order=True):
         pool = rows.select(POOL_COLUMNS)
         if name == "replayed":
             folder, large = workspace.PAPER_COHORT, Authors(workspace.INPUTS).pool_650m()

@@ -3,7 +3,7 @@
 import typer
 
 from spectralbio.failures import run
-from spectralbio.stages import analyses, cohorts, drift, features, publish, screen, sources
+from spectralbio.stages import analyses, cohorts, drift, fair, features, publish, screen, sources
 
 app = typer.Typer(
     help="One task for each DVC stage.", add_completion=False, pretty_exceptions_enable=False
@@ -17,6 +17,7 @@ for task in (
     cohorts.cohorts,
     features.features,
     features.esm1v,
+    features.long_context,
     features.spot_check,
     analyses.anchor,
     analyses.augmentation,
@@ -26,6 +27,7 @@ for task in (
     analyses.strata,
     screen.screen,
     screen.repair,
+    fair.fair,
     drift.drift,
     publish.claims,
     publish.release,

@@ -66,6 +66,7 @@ def assign_roles(wanted: Study, genes: Sequence[str]) -> Study:
         candidate=filled([wanted.candidate], [gene for gene in genes if gene != anchor])[0],
         strata=filled([wanted.strata])[0],
         augmented=filled(wanted.augmented),
+        long_context=filled(wanted.long_context),
         swept=filled(wanted.swept),
     )
 

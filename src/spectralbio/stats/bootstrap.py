@@ -1,6 +1,6 @@
 """Percentile intervals. Scores resampled together share their indices, so gains are paired."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,12 +56,15 @@ class Bootstrap:
     def estimate(self, name: str) -> Estimate:
         return interval(self._values[name], self._replicates[name], self._confidence)
 
-    def compare(self, candidate: str, baseline: str) -> Comparison:
-        gain = interval(
+    def gains(self, candidate: str, baseline: str) -> tuple[float, Scores]:
+        """The observed gain, and each resample's."""
+        return (
             self._values[candidate] - self._values[baseline],
             self._replicates[candidate] - self._replicates[baseline],
-            self._confidence,
         )
+
+    def compare(self, candidate: str, baseline: str) -> Comparison:
+        gain = interval(*self.gains(candidate, baseline), self._confidence)
         return Comparison(self.estimate(baseline), self.estimate(candidate), gain, gain.sign)
 
 
@@ -75,6 +78,18 @@ def compare(
 def interval(value: float, replicates: Scores, confidence: float) -> Estimate:
     low, high = np.quantile(replicates, [(1 - confidence) / 2, (1 + confidence) / 2])
     return Estimate(value, float(low), float(high))
+
+
+def pooled(gains: Sequence[tuple[float, Scores]], confidence: float) -> Estimate:
+    """The mean over genes that were each resampled on their own."""
+    shortest = min(len(replicates) for _, replicates in gains)
+    means = np.mean([replicates[:shortest] for _, replicates in gains], 0)
+    return interval(float(np.mean([value for value, _ in gains])), means, confidence)
+
+
+def two_sided_p(replicates: Scores) -> float:
+    beyond = min((replicates <= 0).sum(), (replicates >= 0).sum())
+    return min(1.0, 2 * float(beyond + 1) / (len(replicates) + 1))
 
 
 def chunk_sizes(replicates: int, variants: int) -> list[int]:

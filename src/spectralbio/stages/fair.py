@@ -1,0 +1,55 @@
+"""The stage that tests covariance harder than the paper does."""
+
+from spectralbio.analyses.fair import (
+    RepairContrast,
+    against_baseline,
+    contrast_repair,
+    revisit_flagship,
+    substitution_costs,
+)
+from spectralbio.features.store import read_features
+from spectralbio.params import Params, load_params
+from spectralbio.stages import evidence
+from spectralbio.stages.evidence import KEY
+from spectralbio.stages.features import LONG_CONTEXT, Group, feature_path
+from spectralbio.stages.screen import CONTRAST_POOL, PAPER_POOL
+from spectralbio.stages.workspace import POOLS, read_tsv, write_metrics
+
+_RIVALS = {"hidden_state_distance": "hidden_dist", "substitution_matrix": "blosum"}
+
+
+def fair() -> None:
+    """Covariance against long context and cheap rivals; the flagship and scale repair revisited."""
+    params = load_params()
+    study, settings = (
+        evidence.recomputed(params.score.layers),
+        (params.score.alpha, params.statistics),
+    )
+    panel = study.panel.with_columns(substitution_costs(study.panel))
+    for scores in (read_features(LONG_CONTEXT).drop("key"), evidence.esm1v_scores(study)):
+        panel = panel.join(scores, KEY, "left", maintain_order="left")
+    candidate = panel.filter(gene=study.facts.roles.candidate)
+    with_context, rivals = panel.drop_nulls("score"), _RIVALS | {"site_mean": "ll_site"}
+    results = {
+        "long_context": against_baseline(with_context, "score", rivals, *settings),
+        "window": against_baseline(panel, "ll_proper", _RIVALS, *settings),
+        "flagship": None
+        if candidate["esm1v"].has_nulls()
+        else revisit_flagship(candidate, *settings),
+        "repair": _repair(params),
+    }
+    write_metrics("fair", {"recomputed": results})
+
+
+def _repair(params: Params) -> RepairContrast | None:
+    pools, layers = read_tsv(POOLS), params.screen.layers
+    if not {PAPER_POOL, CONTRAST_POOL} <= set(pools["pool"]):
+        return None
+    small = evidence.recomputed(layers).panel.select(*KEY, small="frob_dist")
+    regime, contrast = (
+        evidence.scored(pools.filter(pool=name), feature_path(Group.POOL), layers)
+        .rename({"frob_dist": "large"})
+        .pipe(evidence.joined, small)
+        for name in (PAPER_POOL, CONTRAST_POOL)
+    )
+    return contrast_repair(regime, contrast, params.statistics)
