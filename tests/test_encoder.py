@@ -51,6 +51,7 @@ def test_real_weights_match_fair_esm_padded_and_alone(weights, size):
 @pytest.mark.parametrize("family", ["esm2", "esm1v", "esm1b"])
 @pytest.mark.parametrize("onednn", [True, False])
 def test_pt_files_holding_a_namespace_match_fair_esm(tmp_path, monkeypatch, family, onednn):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     if not onednn:
         monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     oracle = tiny_model(family, tmp_path / "model.pt")

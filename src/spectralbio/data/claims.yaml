@@ -68,7 +68,7 @@ sections:
     tp53_released_auc:
       {says: "Pair AUC as released", paper: "0.749751552795031", metric: anchor.TP53.pair_auc_unrounded}
     tp53_stated_radius:
-      {says: "Pair AUC with the window that the methods state", paper: "0.7498", metric: anchor.TP53.stated_radius_pair_auc, tolerance: auc}
+      {says: "Pair AUC with the window that the methods state", paper: "0.7498", metric: anchor.TP53.stated_radius_pair_auc, tolerance: auc, why: "the released benchmark used an 80-residue window, one short on the right; the authors' own rerun at radius 40 agrees with ours"}
     tp53_gain_over_likelihood:
       {says: "Pair minus likelihood", paper: "0.1542", metric: anchor.TP53.gain_over_likelihood, tolerance: auc}
     tp53_gain_over_covariance:
@@ -107,7 +107,7 @@ sections:
     brca2_promoted:
       {says: "BRCA2 meets the promotion rule", paper: true, metric: panel.genes.BRCA2.meets_promotion_rule}
     only_brca2_promoted:
-      {says: "Non-anchor genes that meet the rule", paper: ["BRCA2"], metric: panel.promoted}
+      {says: "Non-anchor genes that meet the rule", paper: ["BRCA2"], metric: panel.promoted, why: "the authors applied the rule to a shortlist; applied to the whole panel, their own scores promote these genes too"}
     nsd1_not_promoted:
       {says: "NSD1: lower bound of the gain", paper: "<= 0", metric: panel.genes.NSD1.auc.gain.low}
     msh2_not_promoted:
@@ -136,9 +136,9 @@ sections:
       {says: "The interval at 3B includes zero", paper: "ambiguous", metric: candidate.models.BRCA2.3B.auc.verdict, missing: *weights_3b}
   "6.4 The 25-gene panel":
     genes_scanned:
-      {says: "Genes in the support scan", paper: 15752, metric: support.selection.scanned, missing: &release "the ClinVar release that the authors scanned"}
+      {says: "Genes in the support scan", paper: 15752, metric: support.selection.scanned, missing: &release "the ClinVar release that the authors scanned", why: &rerun "the support table that the authors published is a rerun of their scan, with one gene more"}
     genes_passing:
-      {says: "Genes above the support thresholds", paper: 446, metric: support.selection.passing, missing: *release}
+      {says: "Genes above the support thresholds", paper: 446, metric: support.selection.passing, missing: *release, why: *rerun}
     panel_size:
       {says: "Genes in the panel", paper: 25, metric: support.selection.size, missing: *release}
     panel_members:
@@ -209,9 +209,9 @@ sections:
       {says: "MSH2: pair minus likelihood", paper: "0.0028", metric: panel.genes.MSH2.auc.gain.value, tolerance: auc}
   "6.5 The regime screen":
     regime_selected:
-      {says: "The selected regime", paper: "to_basic__AND__high_disagreement_q75", metric: screen.selected.name}
+      {says: "The selected regime", paper: "to_basic__AND__high_disagreement_q75", metric: screen.selected.name, why: &gate "the paper's regime clears the 0.05 gate by 0.0006 on float16 scores and misses it in float32, so another regime leads"}
     regime_passes:
-      {says: "It passes the gate", paper: true, metric: screen.paper_regime.passes}
+      {says: "It passes the gate", paper: true, metric: screen.paper_regime.passes, why: *gate}
     regime_rescued:
       {says: "Rescued pathogenic variants", paper: 8, metric: screen.paper_regime.rescued}
     regime_genes:
@@ -284,7 +284,7 @@ sections:
     sisters_all_positive:
       {says: "Sister pairs with a positive covariance reduction", paper: 8, metric: repair.sisters.reduction.frob.positive, recomputed_from: recomputed_on_paper_pool}
     entropy_difference:
-      {says: "Local entropy, candidates minus controls", paper: "0.0108", metric: repair.entropy.difference.value, tolerance: gap, recomputed_from: recomputed_on_paper_pool}
+      {says: "Local entropy, candidates minus controls", paper: "0.0108", metric: repair.entropy.difference.value, tolerance: gap, recomputed_from: recomputed_on_paper_pool, why: "the paper does not state its window; we take 10 residues on each side, in bits, and the difference is indistinguishable from zero either way"}
     entropy_low:
       {says: "Its lower bound", paper: "-0.1726", metric: repair.entropy.difference.low, tolerance: entropy_bound, by_chance: true, recomputed_from: recomputed_on_paper_pool}
     entropy_high:
@@ -295,9 +295,9 @@ sections:
     own_pool_gap_150m:
       {says: "Covariance gap at 150M", paper: "> 0", metric: repair.gaps.frob.small}
     own_pool_gap_650m:
-      {says: "Covariance gap at 650M", paper: "< 0", metric: repair.gaps.frob.large}
+      {says: "Covariance gap at 650M", paper: "< 0", metric: repair.gaps.frob.large, why: &own_pool "our screen selects another regime, whose gap shrinks at 650M but stays positive; the paper's own pool does flip with our features"}
     own_pool_matched_p:
-      {says: "Matched pairs: sign-flip p for covariance", paper: "< 0.05", metric: repair.matched.reduction.frob.p}
+      {says: "Matched pairs: sign-flip p for covariance", paper: "< 0.05", metric: repair.matched.reduction.frob.p, why: *own_pool}
   "6.6 The sweep and BRCA1":
     sweep_rows:
       {says: "Configurations scored", paper: 192, metric: sweep.complete_rows, missing: "not every cell is computed from weights (sweep.computed); the others are quoted"}
