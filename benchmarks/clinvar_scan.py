@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -116,15 +117,20 @@ def measured(reader: Callable[[Path], Support], path: Path) -> tuple[Support, fl
     return counts, time.perf_counter() - started, peak / 1e6
 
 
+def in_fresh_process(work: Callable[..., Any], *arguments: object) -> Any:
+    """So that each step's peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
+
+
 def main(folder: Path, rows: list[int] = [1_000_000, 9_000_000]) -> None:  # noqa: B006
     """Target for 9 million rows: 90 s and 2 GB on 2 cores. FOLDER keeps the generated files."""
     for count in rows:
         path, results = folder / f"variant_summary_{count}.txt.gz", []
         if not path.exists():
-            generate(path, count)
+            in_fresh_process(generate, path, count)
         for reader in (ours, chunked_pandas):
-            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                counts, seconds, gigabytes = fresh.submit(measured, reader, path).result()
+            counts, seconds, gigabytes = in_fresh_process(measured, reader, path)
             results.append(counts)
             size = f"{count:,} rows, {path.stat().st_size / 1e6:.0f} MB"
             print(f"{size}: {reader.__name__:14} {seconds:5.1f} s {gigabytes:.2f} GB")

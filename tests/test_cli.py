@@ -35,6 +35,7 @@ def test_standard_input_to_standard_output(fasta, tiny):
     ("arguments", "cause"),
     [
         ("score missing.tsv", "missing.tsv: No such file"),
+        ("score DEMO:K2", "neither a file nor a variant"),
         ("score R2H", "position 2 is K, not R"),
         ("score K2A --protocol best", "no protocol 'best'"),
         ("score K2A --precision fast", "no precision 'fast'"),

@@ -20,7 +20,7 @@ EXPECTED = [("DEMO", "K2A"), ("DEMO", "T3P"), ("OTHER", "stop-gain")]
 def read(tmp_path):
     def read_(data, **options):
         (tmp_path / "in").write_bytes(data.encode() if isinstance(data, str) else data)
-        return read_variants(tmp_path / "in", Columns(**options))
+        return read_variants(tmp_path / "in", Columns(**options), known={"DEMO"})
 
     return read_
 
@@ -82,7 +82,15 @@ def test_no_row_or_cell_is_lost(read):
     assert table.columns.row(0) == ("K2A", "007", "two\nlines", "extra")
     assert [kind[:10] for _, kind in changes(table)] == ["K2A", "no variant", "unreadable"]
     assert len(read("K2\nT3P\nA4G\n").changes) == 3
+
+
+def test_an_unnamed_column_is_the_gene_only_if_it_names_a_known_protein(read):
     assert changes(read("DEMO\tK2A\nOTHER\tT3P\n")) == [("DEMO", "K2A"), ("OTHER", "T3P")]
+    assert changes(read("S001\tK2A\nS002\tT3P\n")) == [(None, "K2A"), (None, "T3P")]
+    assert changes(read("variant,note\nK2A,DEMO\nT3P,seen twice\n")) == [
+        (None, "K2A"),
+        (None, "T3P"),
+    ]
 
 
 @pytest.mark.parametrize(

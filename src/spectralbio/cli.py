@@ -45,6 +45,23 @@ GeneColumn = Annotated[str | None, typer.Option(help="The column of genes.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(version("spectralbio"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def score(
     variants: Variants,

@@ -211,7 +211,7 @@ sections:
     regime_selected:
       {says: "The selected regime", paper: "to_basic__AND__high_disagreement_q75", metric: screen.selected.name, why: &gate "the paper's regime clears the 0.05 gate by 0.0006 on float16 scores and misses it in float32, so another regime leads"}
     regime_passes:
-      {says: "It passes the gate", paper: true, metric: screen.paper_regime.passes, why: *gate}
+      {says: "The paper's regime passes the gate", paper: true, metric: screen.paper_regime.passes, why: *gate}
     regime_rescued:
       {says: "Rescued pathogenic variants", paper: 8, metric: screen.paper_regime.rescued}
     regime_genes:
@@ -293,11 +293,11 @@ sections:
       {says: "Its permutation p", paper: "0.9160", metric: repair.entropy.p, tolerance: large_p, by_chance: true, recomputed_from: recomputed_on_paper_pool}
   "6.5 Scale repair, on our own pool":
     own_pool_gap_150m:
-      {says: "Covariance gap at 150M", paper: "> 0", metric: repair.gaps.frob.small}
+      {says: "Our own pool: covariance gap at 150M", paper: "> 0", metric: repair.gaps.frob.small}
     own_pool_gap_650m:
-      {says: "Covariance gap at 650M", paper: "< 0", metric: repair.gaps.frob.large, why: &own_pool "our screen selects another regime, whose gap shrinks at 650M but stays positive; the paper's own pool does flip with our features"}
+      {says: "Our own pool: covariance gap at 650M", paper: "< 0", metric: repair.gaps.frob.large, why: &own_pool "our screen selects another regime, whose gap shrinks at 650M but stays positive; the paper's own pool does flip with our features"}
     own_pool_matched_p:
-      {says: "Matched pairs: sign-flip p for covariance", paper: "< 0.05", metric: repair.matched.reduction.frob.p, why: *own_pool}
+      {says: "Our own pool, matched pairs: sign-flip p for covariance", paper: "< 0.05", metric: repair.matched.reduction.frob.p, why: *own_pool}
   "6.6 The sweep and BRCA1":
     sweep_rows:
       {says: "Configurations scored", paper: 192, metric: sweep.complete_rows, missing: "not every cell is computed from weights (sweep.computed); the others are quoted"}

@@ -1,8 +1,6 @@
 """ClinVar files as records: `variant_summary` in any layout, streamed, or a web export."""
 
-import gzip
 import io
-import zlib
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 import polars as pl
+from isal import igzip, isal_zlib
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.progress import progress_bar
@@ -99,14 +98,14 @@ def _is_summary(header: bytes) -> bool:
 def _blocks(path: Path, name: str) -> Generator[bytes]:
     """Whole lines, a few tens of megabytes at a time."""
     with path.open("rb") as file, progress_bar(f"reading {path.name}", path.stat().st_size) as bar:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+        stream = igzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
         done = 0
         try:
             while block := stream.read(_CHUNK_BYTES):
                 yield block + stream.readline(_CHUNK_BYTES)
                 bar(file.tell() - done)
                 done = file.tell()
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
             raise SpectralBioError(f"{name} is cut short or damaged: {error}") from error
 
 

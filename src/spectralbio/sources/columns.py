@@ -8,7 +8,6 @@ import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.variants import (
-    ACCESSION,
     NO_PROTEIN_CHANGE,
     NO_VARIANT,
     SYMBOL,
@@ -105,26 +104,21 @@ def variant_texts(table: pl.DataFrame, choice: str | None) -> pl.Series:
 
 
 def protein_names(
-    table: pl.DataFrame, choice: str | None, known: Container[str], *, headed: bool
+    table: pl.DataFrame, choice: str | None, known: Container[str]
 ) -> pl.Series | None:
-    """Each row's gene or accession, if a column holds them."""
+    """Each row's gene or accession, if a column holds them.
+
+    Looking like a symbol is not enough: sample ids do too, and must not be sent to UniProt.
+    """
     if choice:
         return cells(table, chosen_column(table, choice))
     for column in columns_named(table, GENE_NAMES):
         return cells(table, column)
     for column in table.columns:
         sample = _sample(table, column)
-        named = plain_name(column) in _PROTEIN_NAMES
-        # Without a header, only a symbol right before the variants can be taken for a gene.
-        leads = not headed and column == table.columns[0] and not any(map(is_variant, sample))
-        identifiers = sample and all(
-            ACCESSION.fullmatch(cell) or SYMBOL.fullmatch(cell) or TRANSCRIPT.fullmatch(cell)
-            for cell in sample
-        )
-        symbols = identifiers and not any(map(is_variant, sample))
-        if (symbols and (named or (leads and _next_holds_variants(table)))) or any(
-            cell in known and not cell.isdigit() and len(cell) > 1 for cell in sample
-        ):
+        identifiers = all(SYMBOL.fullmatch(c) or TRANSCRIPT.fullmatch(c) for c in sample)
+        named = plain_name(column) in _PROTEIN_NAMES and not any(map(is_variant, sample))
+        if identifiers and any(named or (len(cell) > 1 and cell in known) for cell in sample):
             return cells(table, column)
     return None
 
@@ -134,10 +128,6 @@ def transcript_names(table: pl.DataFrame) -> pl.Series | None:
         names = cells(table, column)
         return names.set(~names.str.contains(f"(?i)^{TRANSCRIPT.pattern}$"), "")
     return None
-
-
-def _next_holds_variants(table: pl.DataFrame) -> bool:
-    return table.width > 1 and _protein_change_share(table, table.columns[1]) > 0
 
 
 def _sample(table: pl.DataFrame, column: str) -> list[str]:

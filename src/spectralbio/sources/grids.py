@@ -24,7 +24,6 @@ _SEPARATORS = "\t,;| "
 
 class Grid(NamedTuple):
     table: pl.DataFrame
-    headed: bool = True
     rows_above_header: int = 0
 
 
@@ -127,7 +126,7 @@ def _grid(rows: Iterable[Row], name: str) -> Grid:
         raise SpectralBioError(f"{name} is empty")
     at = _header_index(head)
     if at is None:
-        return Grid(table_of([], chain(head, rows), name), headed=False)
+        return Grid(table_of([], chain(head, rows), name))
     return Grid(table_of(head[at], chain(head[at + 1 :], rows), name), rows_above_header=at)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from spectralbio.sources.uniprot import UniProt
 
 OTHER_GENE = "other gene"
-NO_GENE = "no gene given: add a gene column or --gene"
+NO_GENE = "no gene given: use --gene, or name its column with --gene-column"
 
 
 class Proteins:
@@ -26,7 +26,7 @@ class Proteins:
         self._found: dict[tuple[str | None, str | None], Protein | str] = {}
 
     def __contains__(self, name: object) -> bool:
-        return self._fasta is not None and str(name) in self._fasta
+        return str(name).upper() == (self._gene or "").upper() or str(name) in (self._fasta or ())
 
     @cached_property
     def only(self) -> Protein | None:

@@ -52,6 +52,8 @@ def read_variants(
         return VariantTable(pl.DataFrame(), [(parse_change(text),) for text in variants])
 
     name = display_name(Path(variants))
+    if ":" in name and not Path(variants).exists():
+        raise SpectralBioError(f"{name} is neither a file nor a variant such as TP53:R175H")
     content = read_content(Path(variants))
     if content.startswith(b"PAR1"):
         grid = Grid(_read_parquet(content, name))
@@ -80,7 +82,7 @@ def _from_grid(grid: Grid, name: str, columns: Columns, known: Container[str]) -
         raise SpectralBioError(f"{name} has no rows")
     try:
         texts = variant_texts(table, columns.variant)
-        genes = protein_names(table, columns.gene, known, headed=grid.headed)
+        genes = protein_names(table, columns.gene, known)
     except SpectralBioError as error:
         raise SpectralBioError(f"{name}: {error}") from error
 

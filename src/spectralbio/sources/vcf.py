@@ -84,6 +84,6 @@ def _change(note: dict[str, str]) -> Change:
     length = (note.get("aaposaalength") or note.get("proteinposition", "")).partition("/")[2]
     return change._replace(
         protein_length=int(length) if length.isdecimal() else None,
-        gene=note.get("symbol") or note.get("genename") or None,
+        gene=note.get("symbol") or note.get("genename") or note.get("gene") or None,
         transcript=note.get("feature") or note.get("featureid") or None,
     )
