@@ -55,7 +55,7 @@ study:
   candidate: BRCA2
   strata: BRCA1
   augmented: [BRCA2, TP53, BRCA1, NSD1, MSH2]
-  long_context: [TP53, BRCA1]  # scored with the likelihood protocol too
+  long_context: [BRCA2, TP53, BRCA1, NSD1, MSH2]  # scored with the likelihood protocol too
   swept: [TP53, BRCA1, BRCA2, NSD1]
 
 shuffle_seeds: [42, 43, 44]
@@ -66,14 +66,14 @@ esm1v:
   members: []
   full_length_limit: 1022  # longer proteins get only the window, as in the paper
 
-checkpoints: [150M]  # compared on the candidate gene; add 3B to compute it
+checkpoints: [150M, 650M]  # compared on the candidate gene; add 3B to compute it
 
 sweep:
   models: [150M, 650M, 3B]
   radii: [20, 40, 80, 120]
   layers: [all, top_half, last8, last4]
   computed:  # radii computed from weights; the other cells are quoted from the authors
-    150M: [40]
+    150M: [20, 40]
     650M: []
     3B: []
 

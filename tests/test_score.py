@@ -66,9 +66,9 @@ def test_every_row_returns_in_order_with_the_users_columns(fasta, tiny):
     }
     result = score(pl.DataFrame(rows), fasta=fasta, model=tiny)
     assert [status.split(":")[0] for status in result["status"]] == [
-        *("ok", "start-loss", "other gene", "stop-gain", "multi-residue", "ok", "ok")
+        *("ok", "start-loss", "other gene", "stop-gain", "multi-residue", "no gene given", "ok")
     ]
-    assert result["score"][0] == result["score"][5]
+    assert set(score(["DEMO:K2A", "K2A"], fasta=fasta, model=tiny)["score"]) == {result["score"][0]}
     theirs = ["Gene_input", "variant_input", "score_input_input", "score_input"]
     assert result.select(theirs).rows() == pl.DataFrame(rows).rows()
 

@@ -39,6 +39,7 @@ def place(
     rows: Sequence[tuple[Change, ...]], proteins: Proteins, *, score_start_loss: bool
 ) -> tuple[list[Placed], list[str]]:
     """Each row's place, and notes on numberings that do not fit their sequence."""
+    proteins.meet({change.gene for row in rows for change in row if change.gene})
     options = {row: _with_proteins(row, proteins) for row in dict.fromkeys(rows)}
     sites: dict[Numbering, set[Site]] = defaultdict(set)
     for row_options in options.values():

@@ -1,5 +1,6 @@
 """Which protein a row is about: one from the user's FASTA file, or one looked up."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -23,6 +24,7 @@ class Proteins:
     def __init__(self, fasta: str | PathLike[str] | None = None, gene: str | None = None) -> None:
         self._fasta = Fasta(Path(fasta)) if fasta else None
         self._gene = gene
+        self._blank_is_ambiguous = False
         self._found: dict[tuple[str | None, str | None], Protein | str] = {}
 
     def __contains__(self, name: object) -> bool:
@@ -43,6 +45,10 @@ class Proteins:
     @cached_property
     def only_name(self) -> str | None:
         return self.only.name if self.only else None
+
+    def meet(self, genes: Iterable[str]) -> None:
+        """Once a table names a gene that the FASTA file lacks, a blank gene could be either."""
+        self._blank_is_ambiguous = not all(gene in self for gene in genes)
 
     def find(self, gene: str | None, transcript: str | None) -> Protein | str:
         """The protein, or the status of a row that has none."""
@@ -65,7 +71,7 @@ class Proteins:
                 return protein
         if gene:
             return f"{OTHER_GENE}: {gene} is not in the FASTA file"
-        return self.only or NO_GENE
+        return NO_GENE if self._blank_is_ambiguous else self.only or NO_GENE
 
     def _look_up(self, name: str | None, transcript: str | None) -> Protein | str:
         from spectralbio.sources.uniprot import NoEntryError

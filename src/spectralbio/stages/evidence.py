@@ -10,7 +10,8 @@ from spectralbio.features.store import read_features
 from spectralbio.scoring.blend import layer_means
 from spectralbio.sources.authors import Authors
 from spectralbio.stages.cohorts import PAPER
-from spectralbio.stages.features import ESM1V, Group, feature_path
+from spectralbio.stages.features import Group, feature_path
+from spectralbio.stages.likelihoods import ESM1V
 from spectralbio.stages.workspace import (
     INPUTS,
     PAPER_COHORT,

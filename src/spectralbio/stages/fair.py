@@ -11,7 +11,8 @@ from spectralbio.features.store import read_features
 from spectralbio.params import Params, load_params
 from spectralbio.stages import evidence
 from spectralbio.stages.evidence import KEY
-from spectralbio.stages.features import LONG_CONTEXT, Group, feature_path
+from spectralbio.stages.features import Group, feature_path
+from spectralbio.stages.likelihoods import LONG_CONTEXT
 from spectralbio.stages.screen import CONTRAST_POOL, PAPER_POOL
 from spectralbio.stages.workspace import POOLS, read_tsv, write_metrics
 

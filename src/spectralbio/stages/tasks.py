@@ -3,7 +3,18 @@
 import typer
 
 from spectralbio.failures import run
-from spectralbio.stages import analyses, cohorts, drift, fair, features, publish, screen, sources
+from spectralbio.stages import (
+    analyses,
+    cohorts,
+    drift,
+    fair,
+    features,
+    likelihoods,
+    publish,
+    screen,
+    sources,
+    spot_check,
+)
 
 app = typer.Typer(
     help="One task for each DVC stage.", add_completion=False, pretty_exceptions_enable=False
@@ -16,9 +27,9 @@ for task in (
     sources.sequences,
     cohorts.cohorts,
     features.features,
-    features.esm1v,
-    features.long_context,
-    features.spot_check,
+    likelihoods.esm1v,
+    likelihoods.long_context,
+    spot_check.spot_check,
     analyses.anchor,
     analyses.augmentation,
     analyses.panel,

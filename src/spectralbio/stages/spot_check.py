@@ -1,0 +1,48 @@
+"""Guards the stored features, whose stages do not depend on the engine's source."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.features.model import Model
+from spectralbio.features.store import (
+    drifted_columns,
+    feature_frame,
+    read_features,
+)
+from spectralbio.params import load_params
+from spectralbio.progress import log
+from spectralbio.stages.features import Group, changes_of, feature_sets
+from spectralbio.stages.likelihoods import LONG_CONTEXT, score_long_context
+
+
+def spot_check(rows: int = 3) -> None:
+    """Recompute a seeded sample of every stored table from the weights, and fail on drift."""
+    params = load_params()
+    stored = [one for group in Group for one in feature_sets(group, params) if one.path.exists()]
+    if not stored:
+        raise SpectralBioError("there are no features to check: run dvc pull and dvc repro")
+    rng = np.random.default_rng(params.statistics.seed)
+    for name in dict.fromkeys(one.model for one in stored):
+        model = Model(name, params.features.precision, cached=False)
+        for one in (one for one in stored if one.model == name):
+            table = read_features(one.path)
+            sample = table[rng.choice(table.height, min(rows, table.height), replace=False)]
+            _require_match(feature_frame(model, one.windows(sample)), sample, one.path)
+    # One row costs its whole tile, so this table's sample is its shortest protein.
+    table = read_features(LONG_CONTEXT)
+    lengths = pl.Series([len(sequence) for sequence, _ in changes_of(table)])
+    sample = table.filter(gene=table["gene"][lengths.arg_sort()[0]])
+    model = Model(params.likelihood.model, params.features.precision, cached=False)
+    _require_match(score_long_context(sample, model, params), sample, LONG_CONTEXT)
+
+
+def _require_match(live: pl.DataFrame, stored: pl.DataFrame, path: Path) -> None:
+    if drifted := drifted_columns(live, stored):
+        raise SpectralBioError(
+            f"{drifted[0]} in {path} is not what the weights give: if the engine "
+            "was meant to change, raise FEATURE_VERSION and features.version"
+        )
+    log.info("%s: %d rows match the weights", path, stored.height)
