@@ -134,6 +134,7 @@ def test_a_vcf_row_takes_the_transcript_that_fits(fasta, tiny, tmp_path):
         ("G", "G|missense|DEMO|NM_1.1||3/70|T/P|"),
         ("G", "G|missense|DEMO|NM_3.1||3/55|T/P|"),
         ("G", "G|intron|DEMO|NM_1.1||||"),
+        ("G", "G|missense|DEMO|NM_4.1|p.Ala4Gly|||,G|intron|DEMO|NM_2.1||||YES"),
     ]  # fmt: skip
     lines = [f"1\t5\t.\tA\t{alt}\t.\t.\tDP=3;CSQ={notes}\n" for alt, notes in records]
     (tmp_path / "in.vcf").write_text(VCF + "".join(lines))
@@ -144,6 +145,7 @@ def test_a_vcf_row_takes_the_transcript_that_fits(fasta, tiny, tmp_path):
         ("G", "T3P", "NM_1.1", "ok"),
         ("G", "T3P", "NM_3.1", "other isoform: NM_3.1 has 55 residues"),
         ("G", None, "NM_1.1", "no protein change"),
+        ("G", "A4G", "NM_4.1", "other isoform: NM_4.1 is not the main transcript"),
     ]
 
 

@@ -83,6 +83,7 @@ class Change(NamedTuple):
     gene: str | None = None
     transcript: str | None = None
     protein_length: int | None = None  # as the annotator of a VCF gives it
+    is_minor: bool = False  # a VCF flags another transcript of the gene as its main one
 
 
 def unversioned(transcript: str) -> str:

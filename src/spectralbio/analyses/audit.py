@@ -146,6 +146,7 @@ def _shortage(known: pl.DataFrame, binary: bool) -> str | None:
         groups, found = [known], f"too few measurements ({known.height})"
         fewest, each = FEWEST_MEASUREMENTS, ""
     if any(g.height < fewest or g["position"].n_unique() < FEWEST_SITES for g in groups):
+        found += f" at {known['position'].n_unique()} residues"
         return f"{found}; an audit needs {fewest}{each}, at {FEWEST_SITES} or more residues"
     return "the measurements are all equal" if known["outcome"].n_unique() == 1 else None
 

@@ -61,6 +61,11 @@ def place(
     for row, row_options in options.items():
         change, protein = max(row_options, key=merit) if row[1:] else row_options[0]
         used.add(numbering := (protein, change.transcript))
+        if change.is_minor and isinstance(protein, Protein) and change.substitution:
+            # One matching wild type does not show that this is the transcript's protein.
+            shown = len(sites[protein, change.transcript]) > 1 or "-" in protein.accession
+            if not (shown or change.protein_length):
+                protein = f"other isoform: {change.transcript} is not the main transcript"
         placed[row] = _placed(change, protein, numbering in unfit, score_start_loss)
     notes = [
         _explain(key, sites[key], share)

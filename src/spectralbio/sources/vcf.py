@@ -69,7 +69,9 @@ def _of_allele(
 
 def _candidates(notes: list[dict[str, str]]) -> tuple[Change, ...]:
     notes = sorted(notes, key=lambda note: [not note.get(flag) for flag in _PREFERRED])
-    changes = [_change(note) for note in notes]
+    flagged = [(_change(note), any(map(note.get, _PREFERRED))) for note in notes]
+    with_main = {change.gene for change, is_main in flagged if is_main}
+    changes = [c._replace(is_minor=c.gene in with_main and not is_main) for c, is_main in flagged]
     coding = tuple(change for change in changes if change.kind != NO_PROTEIN_CHANGE)
     return coding or tuple(changes[:1]) or (Change("", NO_PROTEIN_CHANGE),)
 
