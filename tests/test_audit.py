@@ -112,3 +112,10 @@ def test_a_region_is_inclusive_and_checked(fasta, tiny):
     assert set(scan(fasta, region=(10, 12), model=tiny)["position"]) == {10, 11, 12}
     with pytest.raises(SpectralBioError, match=r"not within DEMO \(1-70\)"):
         scan(fasta, region=(60, 71), model=tiny)
+
+
+def test_an_overlay_with_blank_and_other_genes_does_not_stop_the_scan(fasta, tiny, tmp_path):
+    mine = ["DEMO:K2A", "OTHER:K2A", "T3P"]
+    result = scan(fasta, region=(2, 3), model=tiny, variants=mine, out=tmp_path)
+    assert result["score"].count() == 2 * 19
+    assert "no gene given" in (tmp_path / "report.html").read_text()

@@ -39,8 +39,9 @@ def place(
     rows: Sequence[tuple[Change, ...]], proteins: Proteins, *, score_start_loss: bool
 ) -> tuple[list[Placed], list[str]]:
     """Each row's place, and notes on numberings that do not fit their sequence."""
-    proteins.meet({change.gene for row in rows for change in row if change.gene})
-    options = {row: _with_proteins(row, proteins) for row in dict.fromkeys(rows)}
+    genes = {change.gene for row in rows for change in row if change.gene}
+    among_others = not all(gene in proteins for gene in genes)
+    options = {row: _with_proteins(row, proteins, among_others) for row in dict.fromkeys(rows)}
     sites: dict[Numbering, set[Site]] = defaultdict(set)
     for row_options in options.values():
         for change, protein in row_options:
@@ -75,11 +76,14 @@ def place(
     return [placed[row] for row in rows], notes
 
 
-def _with_proteins(row: tuple[Change, ...], proteins: Proteins) -> list[Option]:
+def _with_proteins(row: tuple[Change, ...], proteins: Proteins, among_others: bool) -> list[Option]:
     # A row that cannot be scored on any protein is not worth a lookup.
     if not any(change.substitution for change in row):
         return [(row[0]._replace(gene=row[0].gene or proteins.only_name), row[0].kind)]
-    return [(change, proteins.find(change.gene, change.transcript)) for change in row]
+    return [
+        (change, proteins.find(change.gene, change.transcript, among_others=among_others))
+        for change in row
+    ]
 
 
 def _is_chance(share: float, sites: int, transcript: str | None) -> bool:

@@ -1,6 +1,5 @@
 """Which protein a row is about: one from the user's FASTA file, or one looked up."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -24,8 +23,7 @@ class Proteins:
     def __init__(self, fasta: str | PathLike[str] | None = None, gene: str | None = None) -> None:
         self._fasta = Fasta(Path(fasta)) if fasta else None
         self._gene = gene
-        self._blank_is_ambiguous = False
-        self._found: dict[tuple[str | None, str | None], Protein | str] = {}
+        self._found: dict[tuple[str | None, str | None, bool], Protein | str] = {}
 
     def __contains__(self, name: object) -> bool:
         return str(name).upper() == (self._gene or "").upper() or str(name) in (self._fasta or ())
@@ -46,17 +44,17 @@ class Proteins:
     def only_name(self) -> str | None:
         return self.only.name if self.only else None
 
-    def meet(self, genes: Iterable[str]) -> None:
-        """Once a table names a gene that the FASTA file lacks, a blank gene could be either."""
-        self._blank_is_ambiguous = not all(gene in self for gene in genes)
+    def find(
+        self, gene: str | None, transcript: str | None, *, among_others: bool = False
+    ) -> Protein | str:
+        """The protein, or the status of a row that has none. In a table that also names genes
+        that the FASTA file lacks (`among_others`), a blank gene could be any of them."""
+        key = (gene, transcript, among_others)
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
 
-    def find(self, gene: str | None, transcript: str | None) -> Protein | str:
-        """The protein, or the status of a row that has none."""
-        if (gene, transcript) not in self._found:
-            self._found[gene, transcript] = self._find(gene, transcript)
-        return self._found[gene, transcript]
-
-    def _find(self, gene: str | None, transcript: str | None) -> Protein | str:
+    def _find(self, gene: str | None, transcript: str | None, among_others: bool) -> Protein | str:
         fasta = self._fasta
         if self._gene and (only := self.only):
             names = (self._gene.upper(), only.name.upper(), only.accession)
@@ -71,7 +69,7 @@ class Proteins:
                 return protein
         if gene:
             return f"{OTHER_GENE}: {gene} is not in the FASTA file"
-        return NO_GENE if self._blank_is_ambiguous else self.only or NO_GENE
+        return NO_GENE if among_others else self.only or NO_GENE
 
     def _look_up(self, name: str | None, transcript: str | None) -> Protein | str:
         from spectralbio.sources.uniprot import NoEntryError
