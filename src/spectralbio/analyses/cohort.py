@@ -6,7 +6,7 @@ import polars as pl
 
 from spectralbio.params import Cohort
 from spectralbio.sources.classification import BENIGN, PATHOGENIC, UNKNOWN
-from spectralbio.sources.clinvar import ROW_FILTERS
+from spectralbio.sources.clinvar import ID_COLUMNS, ROW_FILTERS
 from spectralbio.variants import START_LOSS, STOP_GAIN
 
 KEPT = "kept"
@@ -94,8 +94,7 @@ def dropped_rows(*tables: pl.DataFrame) -> pl.DataFrame:
     """The gene, the ids and the reason of every row that is not kept."""
     columns = (
         pl.col("gene").cast(pl.String),
-        "clinvar_id",
-        "allele_id",
+        *ID_COLUMNS,
         pl.col("reason").cast(pl.String),
     )
     return pl.concat(table.select(columns) for table in tables).filter(pl.col("reason") != KEPT)

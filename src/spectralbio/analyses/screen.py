@@ -75,7 +75,7 @@ def screen_regimes(reference: pl.DataFrame, augmented: pl.DataFrame, rules: Scre
         if min(both[0].sum(), both[1].sum()) >= rules.min_rows:
             masks[f"{first}{BOTH}{second}"] = both
 
-    members = tuple(np.array(side) for side in zip(*masks.values(), strict=True))
+    members = _members(masks)
     given = [values(table, "label")[:, None] for table in (reference, augmented)]
     judged = [
         column[:, 0].tolist() for column in _judge(reference, augmented, members, given, rules)
@@ -106,11 +106,15 @@ def chance_discoveries(screening: Screening, rules: Screen, settings: Statistics
         shuffled[table.join(places, ["gene", "variant"], maintain_order="left")["place"].to_numpy()]
         for table in tables
     ]
-    members = tuple(np.array(side) for side in zip(*screening.masks.values(), strict=True))
+    members = _members(screening.masks)
     passing = _judge(*tables, members, labels, rules)[-1].sum(0)
     found = sum(regime.passes for regime in screening.regimes)
     rate = min(1.0, float(passing.mean()) / found) if found else None
     return Chance(found, float(passing.mean()), float((passing > 0).mean()), rate)
+
+
+def _members(masks: dict[str, tuple[Mask, Mask]]) -> list[Mask]:
+    return [np.array(side) for side in zip(*masks.values(), strict=True)]
 
 
 def _judge(

@@ -11,11 +11,9 @@ from spectralbio.files import write_together
 from spectralbio.params import Cohort
 from spectralbio.progress import log
 from spectralbio.report.tables import check_format, table_bytes
-from spectralbio.sources.clinvar import scan_clinvar
+from spectralbio.sources.clinvar import ID_COLUMNS, scan_clinvar
 from spectralbio.sources.proteins import Proteins
 from spectralbio.variants import Protein
-
-_IDS = ("clinvar_id", "allele_id")
 
 
 def cohort(
@@ -56,7 +54,7 @@ def cohort(
         raise SpectralBioError(f"{clinvar} has no labelled missense variant to keep: {reasons}")
 
     kept = judged.filter(reason=KEPT).select(
-        "gene", "variant", "label", "stars", *_IDS, "transcript"
+        "gene", "variant", "label", "stars", *ID_COLUMNS, "transcript"
     )
     if paths:
         dropped = dropped_rows(early, judged)

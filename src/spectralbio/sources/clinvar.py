@@ -54,7 +54,7 @@ ROW_FILTERS = {
     ),
 }
 _RECORD = ("gene", "gene_id", "transcript", "wild_type", "position", "mutant", "class", "stars")
-_IDS = ("clinvar_id", "allele_id")
+ID_COLUMNS = ("clinvar_id", "allele_id")
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ def scan_clinvar(path: Path) -> Scan:
         rows = _interpret(rows)
         unknown.update(rows.filter(pl.col("class") == classification.UNKNOWN)["significance"])
         kept = pl.col("reason").is_null()
-        records.append(rows.filter(kept).select(*_RECORD, "review", *_IDS))
-        dropped.append(rows.filter(~kept).select("gene", *_IDS, "reason"))
+        records.append(rows.filter(kept).select(*_RECORD, "review", *ID_COLUMNS))
+        dropped.append(rows.filter(~kept).select("gene", *ID_COLUMNS, "reason"))
     if not records:
         raise SpectralBioError(f"{path} has a header but no rows")
     return Scan(pl.concat(records), pl.concat(dropped), dict(unknown.most_common()))
@@ -158,7 +158,7 @@ def _interpret(rows: pl.DataFrame) -> pl.DataFrame:
     return (
         rows.lazy()
         .with_columns(
-            pl.col(_IDS).cast(pl.UInt32, strict=False),
+            pl.col(ID_COLUMNS).cast(pl.UInt32, strict=False),
             pl.col("significance").replace_strict(classes).alias("class"),
             # A row that overlaps several genes has no id of its own, or a neighbour's.
             gene_id=pl.when(pl.col("symbol") == gene).then(
