@@ -9,9 +9,9 @@ from spectralbio.esm.encoder import TOKEN_IDS
 from spectralbio.features import cache
 from spectralbio.features.batches import plan_batches, token_count
 from spectralbio.features.cache import FeatureCache, entry_key
-from spectralbio.features.covariance import layer_features
+from spectralbio.features.covariance import gram_matrices, shift_features, spectrum_shifts
 from spectralbio.features.layout import split_rows
-from spectralbio.features.likelihood import UNMASKED, Tiling, blend_log_ratios, plan_readings
+from spectralbio.features.likelihood import UNMASKED, Tiling, blend_tiles, log_ratios, plan_readings
 from spectralbio.features.model import Model
 from spectralbio.features.windows import Span, Window, shuffle_context
 from spectralbio.files import cache_root
@@ -36,7 +36,8 @@ def test_gram_features_equal_np_cov_however_small_the_change(residues, width, ch
     rng = np.random.default_rng(residues * width)
     wild_type = rng.normal(50, 10, (residues, width)).astype(np.float32)
     mutant = (wild_type + rng.normal(0, change, wild_type.shape)).astype(np.float32)
-    ours = layer_features(torch.tensor(np.stack([wild_type, mutant])), torch.tensor([0]))
+    states = torch.tensor(np.stack([wild_type, mutant]))[:, None]
+    ours = shift_features(states) | {"sps_log": spectrum_shifts([gram_matrices(states)], width)[0]}
     for name, expected in textbook(wild_type.astype(float), mutant.astype(float)).items():
         assert ours[name].item() == pytest.approx(expected, rel=1e-4)
 
@@ -50,13 +51,15 @@ def test_features_of_real_weights_equal_the_textbook_in_windows_cut_by_the_ends(
     ours = split_rows(model.window_features(windows))
     for row, window in enumerate(windows):
         layers = list(
-            model.encoder.layers(model.encoder.tokenize([window.residues, window.mutated]))
+            model.engine.encoder.layers(
+                model.engine.encoder.tokenize([window.residues, window.mutated])
+            )
         )
         states = [layer[:, 1:-1].double().numpy() for layer in layers]
         for number, pair in enumerate(states):
             for name, expected in textbook(*pair).items():
                 assert ours[name][row, number] == pytest.approx(expected, rel=1e-3, abs=1e-6)
-        log_p = model.encoder.logits(layers[-1])[0, window.site + 1].log_softmax(-1)
+        log_p = model.engine.encoder.logits(layers[-1])[0, window.site + 1].log_softmax(-1)
         ratio = log_p[TOKEN_IDS[window.residues[window.site]]] - log_p[TOKEN_IDS[window.mutant]]
         assert ours["ll_proper"][row] == pytest.approx(ratio.item(), abs=1e-4)
         crude = abs(np.linalg.norm(states[-1][1]) - np.linalg.norm(states[-1][0]))
@@ -75,9 +78,9 @@ def test_batches_are_bounded_and_run_each_wild_type_once():
     sequence = made_up_protein(200)
     windows = [Span(40, 40).window(sequence, p, m) for p in range(1, 201) for m in "ACD"]
     batches = list(plan_batches(windows, 1024))
-    assert sorted(window for batch in batches for window in batch) == sorted(windows)
+    assert sorted(w for batch in batches for site in batch for w in site) == sorted(windows)
     assert max(map(token_count, batches)) < 1024 + 4 * 83
-    assert sum(len({window.residues for window in batch}) for batch in batches) == 200
+    assert sum(map(len, batches)) == 200
 
 
 def test_a_cached_result_needs_no_model_and_a_damaged_one_is_recomputed(tiny):
@@ -85,7 +88,7 @@ def test_a_cached_result_needs_no_model_and_a_damaged_one_is_recomputed(tiny):
     first = Model(tiny).window_features(windows)
     warm = Model(tiny)
     assert np.array_equal(warm.window_features(windows), first)
-    assert "encoder" not in vars(warm)
+    assert "engine" not in vars(warm)
 
     cut, flipped, swapped, intact = (p for p in cache_root().rglob("*") if p.is_file())
     cut.write_bytes(cut.read_bytes()[:-4])
@@ -118,15 +121,15 @@ def test_tiles_cover_the_protein_with_the_least_overlap(length, tile, share):
     assert all(0 < step <= tile - overlap for step in np.diff(starts))
 
 
-def log_ratios(model, sequence, tiling, stride):
+def marginals(model, sequence, tiling, stride):
     plan = plan_readings(sequence, range(1, len(sequence) + 1), tiling, stride)
-    return blend_log_ratios(sequence, plan, model.log_probs(r for _, r in plan).__getitem__)
+    return log_ratios(sequence, blend_tiles(len(sequence), plan, model.results(r for _, r in plan)))
 
 
 @pytest.mark.parametrize("stride", [UNMASKED, 4, 1022])
 def test_marginals_match_fair_esm(tmp_path, stride):
     oracle, sequence = tiny_model("esm2", tmp_path / "model.pt"), SEQUENCE[:14]
-    ours = log_ratios(Model(str(tmp_path / "model.pt")), sequence, Tiling(1022, 128), stride)
+    ours = marginals(Model(str(tmp_path / "model.pt")), sequence, Tiling(1022, 128), stride)
     for site, wild_type in enumerate(sequence):
         ids = [
             32 if stride and (other - site) % stride == 0 else TOKEN_IDS[residue]
@@ -139,8 +142,8 @@ def test_marginals_match_fair_esm(tmp_path, stride):
 
 def test_an_overlap_passes_from_one_tile_to_the_next(tiny):
     model, tiling = Model(tiny), Tiling(40, 10)
-    blended = log_ratios(model, SEQUENCE, tiling, UNMASKED)
-    left, right = (log_ratios(model, t, tiling, UNMASKED) for t in (SEQUENCE[:40], SEQUENCE[30:]))
+    blended = marginals(model, SEQUENCE, tiling, UNMASKED)
+    left, right = (marginals(model, t, tiling, UNMASKED) for t in (SEQUENCE[:40], SEQUENCE[30:]))
     np.testing.assert_allclose(blended[:30], left[:30], atol=1e-4)
     np.testing.assert_allclose(blended[40:], right[10:], atol=1e-4)
     np.testing.assert_allclose(blended[30], (100 * left[30] + right[0]) / 101, atol=1e-4)

@@ -44,7 +44,7 @@ class Checkpoint:
 def resolve(model: str) -> Checkpoint:
     """Find a size alias, a local path, or a hub id with an optional `@revision`."""
     if model.upper() not in ALIASES and (path := Path(model).expanduser()).exists():
-        return Checkpoint(_content_identity(path), path)
+        return Checkpoint(_content_identity(path), path.absolute())
     name, _, revision = model.partition("@")
     hub_id = ALIASES.get(name.upper(), name)
     if hub_id.count("/") != 1 or hub_id.startswith((".", "/", "~")) or hub_id.endswith(".pt"):

@@ -13,25 +13,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.esm.linear import Linear, make_linear
+from spectralbio.esm.linear import Linear, choose_strategy
 from spectralbio.esm.weights import Weights, read_weights
 
 TOKEN_IDS: dict[str, int] = Alphabet.from_architecture("ESM-1b").to_dict()
 BOS, PAD, EOS, MASK = (TOKEN_IDS[name] for name in ("<cls>", "<pad>", "<eos>", "<mask>"))
+_TO_IDS = {ord(token): number for token, number in TOKEN_IDS.items() if len(token) == 1}
 _MASKED_IN_TRAINING = 0.15 * 0.8
 
 
 class _Parts:
     """Builds the model's pieces from named tensors."""
 
-    def __init__(self, weights: Weights, device: torch.device) -> None:
+    def __init__(self, weights: Weights, device: torch.device, precision: str) -> None:
         self._readers, self._device = weights.readers, device
+        self._make_linear = choose_strategy(precision, device)
 
     def tensor(self, name: str) -> Tensor:
         return self._readers[name]().to(self._device, torch.float32)
 
     def linear(self, name: str) -> Linear:
-        return make_linear(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
+        return self._make_linear(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
 
     def norm(self, name: str) -> Callable[[Tensor], Tensor]:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
@@ -50,7 +52,7 @@ class _Parts:
             paired = torch.unflatten(torch.cat([q, k]), 0, (2 * heads, 2, -1)).transpose(1, 2)
             return torch.cat([paired.flatten(0, 2), v])
 
-        return make_linear(fused("weight"), fused("bias"))
+        return self._make_linear(fused("weight"), fused("bias"))
 
 
 class _Block:
@@ -63,27 +65,32 @@ class _Block:
         self.expand = parts.linear(f"{name}.fc1")
         self.contract = parts.linear(f"{name}.fc2")
 
-    def __call__(self, x: Tensor, rotation: Tensor | None, visible: Tensor | None) -> Tensor:
-        x = self.project(self._attend(self.attention_norm(x), rotation, visible)).add_(x)
-        return self.contract(torch.ops.aten.gelu_(self.expand(self.feed_norm(x)))).add_(x)
+    def __call__(
+        self, x: Tensor, copies: int, rotation: Tensor | None, visible: Tensor | None
+    ) -> Tensor:
+        attended = self._attend(self.qkv(self.attention_norm(x), copies), rotation, visible)
+        x = self.project(attended, copies).add_(x)
+        expanded = torch.ops.aten.gelu_(self.expand(self.feed_norm(x), copies))
+        return self.contract(expanded, copies).add_(x)
 
-    def _attend(self, x: Tensor, rotation: Tensor | None, visible: Tensor | None) -> Tensor:
-        qkv = self.qkv(x).view(*x.shape[:2], 3, self.heads, -1)
+    def _attend(self, qkv: Tensor, rotation: Tensor | None, visible: Tensor | None) -> Tensor:
+        qkv = qkv.view(*qkv.shape[:2], 3, self.heads, -1)
         if rotation is not None:
-            torch.view_as_complex(qkv.view(*x.shape[:2], 3, -1, 2))[:, :, :2].mul_(rotation)
+            torch.view_as_complex(qkv.view(*qkv.shape[:3], -1, 2))[:, :, :2].mul_(rotation)
         q, k, v = qkv.permute(2, 0, 3, 1, 4)
         return functional.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2).flatten(2)
 
 
 class Encoder:
-    """Inference only, in float32."""
+    """Inference only. States are float32 at either precision."""
 
-    def __init__(self, weights: Weights, device: torch.device) -> None:
-        parts = _Parts(weights, device)
-        self.device = device
+    def __init__(self, weights: Weights, device: torch.device, precision: str = "exact") -> None:
+        parts = _Parts(weights, device, precision)
+        self.device, self.precision = device, precision
         self._heads = weights.heads
         self._token_dropout = weights.token_dropout
         self._embeddings = parts.tensor("embed_tokens.weight")
+        self.depth, self.width = weights.layers, self._embeddings.shape[1]
         # The stored frequencies are rounded to float16; recomputing them changes the results.
         self._frequencies = (
             parts.tensor("layers.0.self_attn.rot_emb.inv_freq") if weights.rotary else None
@@ -102,29 +109,32 @@ class Encoder:
 
     def tokenize(self, sequences: Sequence[str]) -> Tensor:
         """[batch, longest + 2] token ids, with BOS, EOS and padding."""
-        longest = max(map(len, sequences))
-        rows = [
-            [BOS, *(TOKEN_IDS[residue] for residue in sequence), EOS]
-            + [PAD] * (longest - len(sequence))
+        size = max(map(len, sequences)) + 2
+        text = "".join(
+            f"{BOS:c}{sequence.translate(_TO_IDS)}{EOS:c}".ljust(size, chr(PAD))
             for sequence in sequences
-        ]
-        return torch.tensor(rows, device=self.device)
+        )
+        ids = torch.frombuffer(bytearray(text, "ascii"), dtype=torch.uint8)
+        return ids.view(-1, size).to(self.device, torch.int64)
 
-    def layers(self, tokens: Tensor) -> Iterator[Tensor]:
-        """Each layer's [batch, tokens, width] output in turn. Only the last is normalised."""
+    def layers(self, tokens: Tensor, copies: int = 1) -> Iterator[Tensor]:
+        """Each layer's [batch, tokens, width] output in turn. Only the last is normalised.
+
+        `copies` says how the batch is laid out: see `linear`.
+        """
         present = tokens != PAD
         visible = None if present.all() else present[:, None, None, :]
         rotation = self._rotation(tokens.shape[1])
         x = self._embed(tokens, present)
         for block in self._blocks:
-            x = block(x, rotation, visible)
+            x = block(x, copies, rotation, visible)
             yield self._last_norm(x) if block is self._blocks[-1] else x
 
     def last_layer(self, tokens: Tensor) -> Tensor:
         return deque(self.layers(tokens), maxlen=1).pop()
 
     def logits(self, last_layer: Tensor) -> Tensor:
-        hidden = self._head_norm(functional.gelu(self._head(last_layer)))
+        hidden = self._head_norm(functional.gelu(self._head(last_layer, 1)))
         return functional.linear(hidden, self._embeddings, self._head_bias)
 
     def _embed(self, tokens: Tensor, present: Tensor) -> Tensor:
@@ -153,11 +163,13 @@ class Encoder:
         return torch.polar(torch.ones_like(angles), angles)
 
 
-def load_encoder(path: Path, device: torch.device | None = None) -> Encoder:
+def load_encoder(
+    path: Path, device: torch.device | None = None, precision: str = "exact"
+) -> Encoder:
     """Load a Hugging Face folder or a fair-esm `.pt` file, on the GPU if there is one."""
     device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return Encoder(read_weights(path), device)
+        return Encoder(read_weights(path), device, precision)
     except pickle.UnpicklingError as error:
         raise SpectralBioError(
             f"{path} is not plain tensors, and loading it could run its code: use safetensors"

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 _DIGEST_BYTES = 16
 
 
-def entry_key(weights: str, precision: str, *inputs: str | int) -> str:
+def entry_key(weights: str, precision: str, *inputs: str | float) -> str:
     """Name a result by everything that determines it."""
     parts = (FEATURE_VERSION, weights, precision, *inputs)
     return _digest("\n".join(map(str, parts)).encode()).hex()

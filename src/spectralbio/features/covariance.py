@@ -1,40 +1,58 @@
 """How far a substitution moves one layer's covariance, without forming a d×d matrix.
 
-With centred states A and B (w × d), AᵀA and the w × w matrix AAᵀ share their trace, norm and
-non-zero eigenvalues, and ‖BᵀB − AᵀA‖² = ‖AAᵀ‖² + ‖BBᵀ‖² − 2‖ABᵀ‖². That subtraction would
-cancel in float32, so these small products are taken in float64.
+`states` is [copies, sites, residues, width]: the wild types, and then each run of mutants.
+A result is [copies - 1, sites].
 """
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
 # Below this share of the largest eigenvalue lies only the rounding of float32 states.
 _EIGENVALUE_FLOOR = 1e-14
+_MATRIX = (-2, -1)
 
 
-def layer_features(states: Tensor, wild_type_of: Tensor) -> dict[str, Tensor]:
-    """One value per mutant for each of `layout.PER_LAYER`.
+def shift_features(states: Tensor) -> dict[str, Tensor]:
+    """With centred states A and B, D = B − A and S = (A + B) / 2, BᵀB − AᵀA = DᵀS + SᵀD.
 
-    `states` is [windows, residues, width], wild types first and then mutants;
-    `wild_type_of` is [mutants], the row of each mutant's wild type.
+    Its norm and trace follow from w × w products in which no two large numbers cancel.
     """
-    _, residues, width = states.shape
-    mutants = slice(len(states) - len(wild_type_of), None)
-    centred = states.double()
-    centred = centred - centred.mean(1, keepdim=True)
-    gram = centred @ centred.mT / (residues - 1)
-    cross = centred[wild_type_of] @ centred[mutants].mT / (residues - 1)
-
-    energy = gram.square().sum((1, 2))
-    trace = gram.diagonal(dim1=1, dim2=2).sum(1)
-    spectrum = torch.linalg.eigvalsh(gram)[:, -min(residues - 1, width) :]
-    log_spectrum = spectrum.maximum(spectrum[:, -1:] * _EIGENVALUE_FLOOR).log()
-
-    moved = energy[mutants] + energy[wild_type_of] - 2 * cross.square().sum((1, 2))
+    wild_type = _centred(states[0])
+    gram = wild_type @ wild_type.mT
+    moved = states[1:] - states[0]
+    distance = torch.linalg.matrix_norm(moved)
+    moved -= moved.mean(-2, keepdim=True)
+    middle = torch.add(wild_type, moved, alpha=0.5)
+    cross = moved @ middle.mT
+    energy = 2 * ((moved @ moved.mT) * (middle @ middle.mT) + cross * cross.mT).sum(_MATRIX)
+    degrees = states.shape[-2] - 1
     return {
-        "frob_dist": moved.clamp(min=0).sqrt(),
-        "trace_ratio": (trace[mutants] / trace[wild_type_of] - 1).abs(),
-        "sps_log": (log_spectrum[mutants] - log_spectrum[wild_type_of]).square().sum(1),
-        "cov_norm": energy[wild_type_of].sqrt(),
-        "hidden_dist": torch.linalg.matrix_norm(states[mutants] - states[wild_type_of]),
+        "frob_dist": energy.clamp(min=0).sqrt() / degrees,
+        "trace_ratio": (2 * _trace(cross) / _trace(gram)).abs(),
+        "cov_norm": (torch.linalg.matrix_norm(gram) / degrees).expand_as(distance),
+        "hidden_dist": distance,
     }
+
+
+def gram_matrices(states: Tensor) -> Tensor:
+    """They share the covariance's non-zero eigenvalues, the smallest of which need float64."""
+    centred = _centred(states.double())
+    return centred @ centred.mT
+
+
+def spectrum_shifts(grams: Sequence[Tensor], width: int) -> list[Tensor]:
+    """`sps_log` for several layers at once, because the solver makes a GPU wait for the host."""
+    stacked = torch.stack(list(grams)).nan_to_num()
+    spectrum = torch.linalg.eigvalsh(stacked)[..., -min(stacked.shape[-1] - 1, width) :]
+    logs = spectrum.maximum(spectrum[..., -1:] * _EIGENVALUE_FLOOR).log()
+    return list((logs[:, 1:] - logs[:, :1]).square().sum(-1))
+
+
+def _centred(states: Tensor) -> Tensor:
+    return states - states.mean(-2, keepdim=True)
+
+
+def _trace(matrices: Tensor) -> Tensor:
+    return matrices.diagonal(0, *_MATRIX).sum(-1)

@@ -1,7 +1,7 @@
 """Log-likelihood ratios with long context, blended over overlapping tiles."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,14 @@ UNMASKED = 0
 class Reading(NamedTuple):
     """One forward pass. It masks, and reports on, every `stride`-th residue from `offset`.
 
-    With a stride of UNMASKED it masks nothing and reports on every residue.
+    With a stride of UNMASKED it masks nothing and reports on every residue. A temperature adds
+    each site's peer mean to its log-probabilities.
     """
 
     residues: str
     stride: int = UNMASKED
     offset: int = 0
+    peer_temperature: float = 0.0
 
     @property
     def sites(self) -> range:
@@ -40,7 +42,11 @@ class Tiling(NamedTuple):
 
 
 def plan_readings(
-    sequence: str, positions: Iterable[int], tiling: Tiling, stride: int
+    sequence: str,
+    positions: Iterable[int],
+    tiling: Tiling,
+    stride: int,
+    peer_temperature: float = 0.0,
 ) -> list[tuple[int, Reading]]:
     """The passes that report on these positions, each with the index of its tile's start.
 
@@ -52,27 +58,31 @@ def plan_readings(
         residues = sequence[start : start + tiling.tile]
         inside = sites[(start <= sites) & (sites < start + len(residues))] - start
         for offset in np.unique(inside % (stride or 1)).tolist():
-            plan.append((start, Reading(residues, stride, offset)))
+            plan.append((start, Reading(residues, stride, offset, peer_temperature)))
     return plan
 
 
-def blend_log_ratios(
-    sequence: str, plan: Sequence[tuple[int, Reading]], log_probs: Callable[[Reading], Rows]
+def blend_tiles(
+    length: int, plan: Sequence[tuple[int, Reading]], results: Mapping[Reading, Rows]
 ) -> NDArray[np.float64]:
-    """[length, 20] of log p(wild type) − log p(mutant); NaN where unread or not standard.
+    """[length, values] from the passes' rows; NaN where unread.
 
     A tile's weight falls towards an end that cuts the protein, where it lacks context.
     """
-    total = np.zeros((len(sequence), len(RESIDUES)))
-    weights = np.zeros((len(sequence), 1))
+    first = plan[0][1]
+    total = np.zeros((length, len(results[first]) // len(first.sites)))
+    weights = np.zeros((length, 1))
     for start, reading in plan:
         sites, size = np.array(reading.sites), len(reading.residues)
         from_left = sites + 1 if start else size
-        from_right = size - sites if start + size < len(sequence) else size
+        from_right = size - sites if start + size < length else size
         weight = np.minimum(from_left, from_right).reshape(-1, 1) ** 2
-        total[start + sites] += weight * log_probs(reading).reshape(len(sites), -1)
+        total[start + sites] += weight * results[reading].reshape(len(sites), -1)
         weights[start + sites] += weight
-    wild_types = np.array([RESIDUES.find(residue) for residue in sequence])[:, None]
-    blended = total / np.where((weights > 0) & (wild_types >= 0), weights, np.nan)
-    ratios: NDArray[np.float64] = np.take_along_axis(blended, wild_types, 1) - blended
-    return ratios
+    return total / np.where(weights > 0, weights, np.nan)
+
+
+def log_ratios(wild_types: Iterable[str], rows: NDArray[np.floating]) -> NDArray[np.float64]:
+    """[sites, 20] of log p(wild type) − log p(mutant)."""
+    columns = np.array([RESIDUES.index(residue) for residue in wild_types])[:, None]
+    return np.asarray(np.take_along_axis(rows, columns, 1) - rows[:, : len(RESIDUES)], np.float64)

@@ -1,16 +1,15 @@
 """A model behind the cache. Torch and the weights load only when something must be computed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from functools import cached_property
-from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.esm.checkpoints import resolve
-from spectralbio.features.batches import Job, plan_batches, token_count
+from spectralbio.features.batches import Batch, Job, token_count
 from spectralbio.features.cache import FeatureCache, entry_key
 from spectralbio.features.layout import Rows
 from spectralbio.features.likelihood import Reading
@@ -18,58 +17,57 @@ from spectralbio.features.windows import Window
 from spectralbio.progress import duration, log, progress_bar
 
 if TYPE_CHECKING:
-    from spectralbio.esm.encoder import Encoder
+    from spectralbio.features.engine import Engine
 
-PRECISIONS = ("exact",)
+PRECISIONS = ("exact", "fast")
 _TOKENS_WORTH_AN_ESTIMATE = 2000
 _LONG_RUN_SECONDS = 15
 
 
 class Model:
-    def __init__(self, name: str, precision: str = "exact", *, cached: bool = True) -> None:
+    def __init__(
+        self, name: str, precision: str = "exact", *, cached: bool = True, quiet: bool = False
+    ) -> None:
         if precision not in PRECISIONS:
             raise SpectralBioError(f"no precision {precision!r}: use {', '.join(PRECISIONS)}")
         self.name = name
         self.precision = precision
         self.checkpoint = resolve(name)
         self.computed = 0
+        self._quiet = quiet
         self._announced: set[str] = set()
         self._cache = FeatureCache() if cached else None
 
     @cached_property
-    def encoder(self) -> "Encoder":
+    def engine(self) -> "Engine":
         from spectralbio.esm.encoder import load_encoder
+        from spectralbio.features.engine import Engine
 
-        return load_encoder(self.checkpoint.fetch())
+        return Engine(load_encoder(self.checkpoint.fetch(), precision=self.precision))
 
     def key(self, job: Window | Reading) -> str:
         return entry_key(self.checkpoint.identity, self.precision, *job)
 
     def window_features(self, windows: Sequence[Window]) -> Rows:
         """[windows, values], as `layout.split_rows` reads them."""
-        rows = self._results(windows, lambda batch: _engine().batch_features(self.encoder, batch))
+        rows = self.results(windows)
         return np.stack([rows[window] for window in windows])
-
-    def log_probs(self, readings: Iterable[Reading]) -> dict[Reading, Rows]:
-        return self._results(readings, lambda batch: _engine().batch_log_probs(self.encoder, batch))
 
     def announce(self, jobs: Iterable[Any]) -> None:
         """Give the estimate for these windows or readings now, and not when their turn comes."""
         if missing := self._split(jobs)[1]:
             self._plan(missing)
 
-    def _results(
-        self, jobs: Iterable[Job], compute: Callable[[list[Job]], Iterable[Rows]]
-    ) -> dict[Job, Rows]:
+    def results(self, jobs: Iterable[Job]) -> dict[Job, Rows]:
         results, missing = self._split(jobs)
         if not missing:
             return results
         task, batches = self._plan(missing)
-        with progress_bar(task, sum(map(token_count, batches))) as advance:
+        total = sum(map(token_count, batches))
+        with nullcontext(lambda _: None) if self._quiet else progress_bar(task, total) as advance:
             for batch in batches:
-                for job, row in zip(batch, compute(batch), strict=True):
-                    if not np.isfinite(row).all():
-                        raise SpectralBioError(f"{self.name} gives NaN: are its weights damaged?")
+                in_order = (job for group in batch for job in group)
+                for job, row in zip(in_order, self.engine.run(batch), strict=True):
                     results[job] = row
                     if self._cache:
                         self._cache.put(self.key(job), row)
@@ -87,16 +85,12 @@ class Model:
                 missing.append(job)
         return cached, missing
 
-    def _plan(self, jobs: list[Job]) -> tuple[str, list[list[Job]]]:
+    def _plan(self, jobs: list[Job]) -> tuple[str, list[Batch[Job]]]:
         task = f"{'covariance' if isinstance(jobs[0], Window) else 'likelihood'} with {self.name}"
-        batches = list(plan_batches(jobs, _engine().BATCH_TOKENS[self.encoder.device.type]))
+        batches = self.engine.plan(jobs)
         tokens = sum(map(token_count, batches))
-        if tokens > _TOKENS_WORTH_AN_ESTIMATE and task not in self._announced:
+        if not self._quiet and tokens > _TOKENS_WORTH_AN_ESTIMATE and task not in self._announced:
             self._announced.add(task)
-            if (estimate := tokens * _engine().seconds_per_token(self.encoder)) > _LONG_RUN_SECONDS:
+            if (estimate := tokens * self.engine.seconds_per_token()) > _LONG_RUN_SECONDS:
                 log.info("%s: estimated %s; a stopped run resumes", task, duration(estimate))
         return task, batches
-
-
-def _engine() -> ModuleType:
-    return import_module("spectralbio.features.engine")

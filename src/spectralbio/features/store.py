@@ -1,6 +1,6 @@
 """Feature tables on disk: one row per substitution, with every layer's values."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -45,20 +45,24 @@ def read_features(path: Path) -> pl.DataFrame:
     return pl.read_parquet(path)
 
 
-def seed_cache(store: Path, keys: Collection[str]) -> None:
-    """Copy these rows from the tables in a DVC remote, so that only new ones are computed.
+def stored_rows(store: Path, keys: Collection[str]) -> Iterator[pl.DataFrame]:
+    """The key and the features of these rows, from each table in a DVC remote that has any.
 
     DVC deletes a stage's output before rerunning it, so the pulled copy is gone by then.
     """
-    cache = FeatureCache()
-    wanted = [key for key in keys if cache.get(key) is None]
-    for path in sorted(store.glob("files/md5/*/*")) if wanted else ():
+    for path in sorted(store.glob("files/md5/*/*")) if keys else ():
         try:
             table = read_features(path)
         except (SpectralBioError, pl.exceptions.PolarsError):
             continue
-        if "key" in table.columns:
-            found = table.filter(pl.col("key").is_in(wanted))
-            columns = [column.to_numpy() for column in found.drop("gene", "variant", "key")]
-            for key, row in zip(found["key"], np.column_stack(columns), strict=True):
-                cache.put(key, row)
+        if "key" in table.columns and (found := table.filter(pl.col("key").is_in(keys))).height:
+            yield found.drop("gene", "variant")
+
+
+def seed_cache(store: Path, keys: Collection[str]) -> None:
+    """Copy the store's rows into the cache, so that only new ones are computed."""
+    cache = FeatureCache()
+    for found in stored_rows(store, [key for key in keys if cache.get(key) is None]):
+        columns = [column.to_numpy() for column in found.drop("key")]
+        for key, row in zip(found["key"], np.column_stack(columns), strict=True):
+            cache.put(key, row)

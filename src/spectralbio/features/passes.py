@@ -1,0 +1,88 @@
+"""Run one batch through the model, reducing each layer on the device as it arrives."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from spectralbio.errors import SpectralBioError
+from spectralbio.esm.encoder import MASK, TOKEN_IDS, Encoder
+from spectralbio.features.batches import Batch
+from spectralbio.features.covariance import gram_matrices, shift_features, spectrum_shifts
+from spectralbio.features.layout import Rows, join_rows
+from spectralbio.features.likelihood import UNMASKED, Reading
+from spectralbio.features.windows import Window
+from spectralbio.variants import RESIDUES
+
+_STANDARD = [TOKEN_IDS[residue] for residue in RESIDUES]
+_GRAMS_PER_STATE = 8  # how much memory the Gram matrices may take while they wait
+_NEVER = -1e4  # a similarity; finite, so that a site with no peer stands for itself
+
+
+def window_rows(encoder: Encoder, sites: Batch[Window]) -> list[Rows]:
+    """A row of features for each window. Fast precision leaves `sps_log` NaN."""
+    runs = [[site[0].residues for site in sites]]
+    runs += [[window.mutated for window in run] for run in zip(*sites, strict=True)]
+    tokens = encoder.tokenize([residues for run in runs for residues in run])
+    each = torch.arange(len(sites), device=encoder.device)
+    at = torch.tensor([site[0].site for site in sites], device=encoder.device)
+
+    layers, grams, spectra = [], [], []
+    for depth, hidden in enumerate(encoder.layers(tokens, len(runs)), 1):
+        states = torch.unflatten(hidden[:, 1:-1], 0, (len(runs), -1))
+        layers.append(shift_features(states))
+        if encoder.precision == "exact":
+            grams.append(gram_matrices(states))
+            is_full = len(grams) * grams[0].numel() > _GRAMS_PER_STATE * states.numel()
+            if is_full or depth == encoder.depth:
+                spectra += spectrum_shifts(grams, encoder.width)
+                grams.clear()
+    features = {name: torch.stack([layer[name] for layer in layers], -1) for name in layers[0]}
+    if spectra:
+        features["sps_log"] = torch.stack(spectra, -1)
+
+    residues = tokens.view(len(runs), len(sites), -1)[:, each, at + 1]
+    logits = encoder.logits(states[0, each, at])[each, residues]
+    features["ll_proper"] = logits[0] - logits[1:]
+    norms = torch.linalg.vector_norm(states, dim=(-2, -1), dtype=torch.float64)
+    features["ll_crude"] = (norms[1:] - norms[0]).abs()
+    found = {
+        name: _to_host(by_run.transpose(0, 1).flatten(0, 1)) for name, by_run in features.items()
+    }
+    return list(join_rows({"sps_log": np.full_like(found["frob_dist"], np.nan)} | found))
+
+
+def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:
+    """For each reading, flattened, a row per site: the log-probabilities in `RESIDUES` order
+    and, if it gives a temperature, the mean of the site's peers."""
+    readings = [reading for (reading,) in batch]
+    tokens = encoder.tokenize([reading.residues for reading in readings])
+    for row, reading in zip(tokens[:, 1:-1], readings, strict=True):
+        if reading.stride != UNMASKED:
+            row[reading.offset :: reading.stride] = MASK
+    states = encoder.last_layer(tokens)[:, 1:-1]
+    log_probs = encoder.logits(states).log_softmax(-1)[..., _STANDARD]
+    tables = []
+    for reading, ids, own, table in zip(readings, tokens[:, 1:-1], states, log_probs, strict=True):
+        if reading.peer_temperature:
+            peers = peer_means(ids, own, table, reading.peer_temperature)
+            table = torch.column_stack([table, peers])
+        tables.append(table[reading.offset :: reading.stride or 1].flatten())
+    return np.split(_to_host(torch.cat(tables)), np.cumsum([len(table) for table in tables])[:-1])
+
+
+def peer_means(tokens: Tensor, states: Tensor, log_probs: Tensor, temperature: float) -> Tensor:
+    """For each site, the mean log ratio at the other sites, weighted by likeness of state."""
+    is_wild_type = tokens[:, None] == tokens.new_tensor(_STANDARD)
+    ratios = (log_probs * is_wild_type).sum(1, keepdim=True) - log_probs
+    directions = functional.normalize(states - states.mean(0), dim=1)
+    similarity = (directions @ directions.T).fill_diagonal_(_NEVER)
+    similarity.masked_fill_(~is_wild_type.any(1), 2 * _NEVER)
+    return (similarity / temperature).softmax(1) @ ratios.sum(1) / (len(RESIDUES) - 1)
+
+
+def _to_host(values: Tensor) -> Rows:
+    rows = values.float().cpu().numpy()
+    if not np.isfinite(rows).all():
+        raise SpectralBioError("the model gives NaN: are its weights damaged?")
+    return rows
