@@ -69,6 +69,17 @@ stages:
     metrics:
       - reports/metrics/support.json: {cache: false}
 
+  benchmark_sets:
+    cmd: spectralbio-stage benchmark-sets
+    deps:
+      - data/inputs
+      - ${src}/analyses/benchmarks.py
+      - ${src}/sources/benchmarks.py
+      - ${src}/stages/benchmarks.py
+    params: [benchmarks]
+    outs:
+      - data/benchmarks: {cache: false}
+
   features_anchor:
     cmd: spectralbio-stage features anchor
     deps: ["${lists}/anchor.tsv", data/cohorts/sequences.fasta]
@@ -95,10 +106,26 @@ stages:
     params: [features.version, features.precision, features.radius, esm1v]
     outs: [data/features/esm1v.parquet]
   features_long_context:
-    cmd: spectralbio-stage long-context
-    deps: ["${lists}/long_context.tsv", data/cohorts/sequences.fasta]
-    params: [features.version, features.precision, likelihood]
-    outs: [data/features/long_context.parquet]
+    cmd: spectralbio-stage long-context panel
+    deps: ["${lists}/panel.tsv", data/cohorts/sequences.fasta]
+    params:
+      [features.version, features.precision, likelihood.model, likelihood.tile, likelihood.overlap,
+       likelihood.peer_temperature]
+    outs: [data/features/long_context/panel.parquet]
+  features_benchmarks:
+    foreach: [unmasked, masked, one_at_a_time]
+    do:
+      cmd: spectralbio-stage long-context ${item}
+      deps: ["data/benchmarks/lists/${item}.tsv", data/benchmarks/sequences.fasta]
+      params:
+        [features.version, features.precision, likelihood.model, likelihood.tile,
+         likelihood.overlap, likelihood.peer_temperature, masking_stride]
+      outs: ["data/features/long_context/${item}.parquet"]
+  features_tune:
+    cmd: spectralbio-stage features tune
+    deps: [data/benchmarks/lists/tune.tsv, data/benchmarks/sequences.fasta]
+    params: [features]
+    outs: [data/features/tune]
   features_pool:
     cmd: spectralbio-stage features pool
     deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
@@ -261,6 +288,28 @@ stages:
     metrics:
       - reports/metrics/repair.json: {cache: false}
 
+  benchmarks:
+    cmd: spectralbio-stage benchmarks
+    deps:
+      - data/inputs
+      - data/cohorts
+      - data/benchmarks
+      - data/features/long_context
+      - data/features/tune
+      - ${src}/analyses/benchmarks.py
+      - ${src}/analyses/scalings.py
+      - ${src}/sources/benchmarks.py
+      - ${src}/stages/benchmarks.py
+      - ${src}/stats
+      - ${src}/analyses/scores.py
+      - ${src}/scoring/blend.py
+      - ${src}/scoring/protocols.py
+    params: [likelihood, benchmarks, statistics]
+    outs:
+      - reports/percentiles.json: {cache: false}
+    metrics:
+      - reports/metrics/benchmarks.json: {cache: false}
+
   fair:
     cmd: spectralbio-stage fair
     deps:
@@ -271,7 +320,10 @@ stages:
       - data/features/panel
       - data/features/pool
       - data/features/esm1v.parquet
-      - data/features/long_context.parquet
+      - data/features/long_context/panel.parquet
+      - reports/metrics/benchmarks.json
+      - ${src}/analyses/scalings.py
+      - ${src}/scoring/protocols.py
       - ${src}/analyses/fair.py
       - ${src}/analyses/repair.py
       - ${src}/stages/fair.py
@@ -280,7 +332,7 @@ stages:
       - ${src}/scoring/blend.py
       - ${src}/sources/authors.py
       - ${src}/stages/evidence.py
-    params: [score.alpha, score.layers, statistics, screen.layers]
+    params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
     metrics:
       - reports/metrics/fair.json: {cache: false}
 
@@ -356,7 +408,8 @@ stages:
       - ${src}/report/svg.py
       - ${src}/templates
       - ${src}/stages/publish.py
-    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen, likelihood]
+    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen, likelihood,
+             masking_stride, benchmarks]
     outs:
       - reports/index.html: {cache: false}
 

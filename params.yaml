@@ -14,14 +14,38 @@ score:
   layers: all  # all, top_half, or lastN such as last8
   triple: {ll_crude: 0.7, trace_ratio: 0.1, frob_dist: 0.2}
 
-likelihood:
+likelihood:  # chosen on the tune genes
   model: 650M
   tile: 1022  # residues the model reads at once
   overlap: 128  # least overlap of neighbouring tiles
-  stride: 8  # every stride-th residue is masked in one pass
-  masked_weight: 0.5  # the unmasked marginal takes the rest
-  neighbour_weight: 0.5
-  neighbour_sigma: 5
+  peer_temperature: 0.12  # lower makes a site's peers fewer and more alike
+  peer_weight: 1.0
+
+masking_stride: 8  # the masked protocol hides every stride-th residue in one pass
+
+benchmarks:
+  min_per_class: 10  # labels that a gene outside the panel needs
+  masked_max_length: 750  # tune genes up to this length are also scored with masking
+  covariance_per_class: 12  # variants of each tune gene on which covariance is tried
+  reproduced:  # scored one masked residue at a time, as ProteinGym does
+    [CALM1_HUMAN_Weile_2017, KCNE1_HUMAN_Muhammad_2023_function, SUMO1_HUMAN_Weile_2017]
+  assays:
+    - BRCA1_HUMAN_Findlay_2018
+    - BRCA2_HUMAN_Erwood_2022_HEK293T
+    - CALM1_HUMAN_Weile_2017
+    - CASP3_HUMAN_Roychowdhury_2020
+    - KCNE1_HUMAN_Muhammad_2023_function
+    - MSH2_HUMAN_Jia_2020
+    - P53_HUMAN_Giacomelli_2018_Null_Etoposide
+    - P53_HUMAN_Giacomelli_2018_Null_Nutlin
+    - P53_HUMAN_Giacomelli_2018_WT_Nutlin
+    - P53_HUMAN_Kotler_2018
+    - PTEN_HUMAN_Matreyek_2021
+    - PTEN_HUMAN_Mighell_2018
+    - RASH_HUMAN_Bandaru_2017
+    - SUMO1_HUMAN_Weile_2017
+    - TPMT_HUMAN_Matreyek_2018
+    - VKOR1_HUMAN_Chiasson_2020_activity
 
 statistics:
   seed: 42
@@ -55,7 +79,6 @@ study:
   candidate: BRCA2
   strata: BRCA1
   augmented: [BRCA2, TP53, BRCA1, NSD1, MSH2]
-  long_context: [BRCA2, TP53, BRCA1, NSD1, MSH2]  # scored with the likelihood protocol too
   swept: [TP53, BRCA1, BRCA2, NSD1]
 
 shuffle_seeds: [42, 43, 44]

@@ -23,7 +23,7 @@ def test_help_imports_nothing_heavy():
 
 def test_standard_input_to_standard_output(fasta, tiny):
     result = run("spectralbio", "score", "-", "--fasta", fasta, "--model", tiny, input="K2A\nK2*\n")
-    assert [line.split("\t")[7] for line in result.stdout.splitlines()] == [
+    assert [line.split("\t")[8] for line in result.stdout.splitlines()] == [
         "status",
         "ok",
         "stop-gain",
@@ -38,7 +38,9 @@ def test_standard_input_to_standard_output(fasta, tiny):
         ("score DEMO:K2", "neither a file nor a variant"),
         ("score R2H", "position 2 is K, not R"),
         ("score K2A --protocol best", "no protocol 'best'"),
-        ("score K2A --precision fast", "no precision 'fast'"),
+        ("score K2A --precision half", "no precision 'half'"),
+        ("score K2A --executor dask", "no executor 'dask'"),
+        ("score K2A --workers 2", "with --executor ray"),
         ("score K2A --model 15M", "no model '15M'"),
         ("score K2A --gene ELSE", "has no ELSE, only 'DEMO'"),
         ("score K2A --modle 8M", "No such option"),

@@ -10,6 +10,8 @@ from support import ROOT
 
 from spectralbio.features.store import read_features, write_features
 from spectralbio.files import read_json
+from spectralbio.params import load_params, released_params
+from spectralbio.scoring import percentiles
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
@@ -41,7 +43,7 @@ def clone(rebuilt, tmp_path):
 
 def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
     ran = stages_run(rebuilt.log)
-    assert ran >= ANALYSES | {"screen", "repair", "claims", "release", "report"}
+    assert ran >= ANALYSES | {"screen", "repair", "benchmarks", "claims", "release", "report"}
     assert not any(stage.startswith("features") for stage in ran)
     assert rebuilt.do("git status --short") == "", "dvc.lock or reports/ is stale: run dvc repro"
 
@@ -77,11 +79,25 @@ def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
     weights("650M")
     del clone.env["PYTHONPATH"]
     log = clone.do("spectralbio-stage spot-check")
-    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet"))) + 1
+    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet")))
     assert "rescored" in clone.do("spectralbio verify reports/release/brca2 --live 2")
     path = clone.path / "data/features/panel/panel.parquet"
     write_features(path, read_features(path).with_columns(pl.col("frob_dist") * 1.01))
     assert "frob_dist in data/features/panel" in clone.fail("spectralbio-stage spot-check --rows 1")
+
+
+def test_the_package_ships_the_constants_and_percentiles_that_were_measured():
+    assert released_params().likelihood == load_params(ROOT / "params.yaml").likelihood
+    assert percentiles.reference() == read_json(ROOT / "reports/percentiles.json")
+
+
+def test_masking_one_residue_at_a_time_gives_proteingyms_correlations(rebuilt):
+    found = rebuilt.metrics("benchmarks")
+    ours = found["recomputed"]["one_at_a_time"]["each"]
+    assert len(ours) == 3
+    for assay, correlations in ours.items():
+        published = found["quoted"]["each"][assay]["esm2_650m"]
+        assert correlations["masked"] == pytest.approx(published, abs=0.01)
 
 
 def test_the_store_is_small_and_holds_only_our_features():

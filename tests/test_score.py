@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 from python_calamine import CalamineWorkbook
-from support import EXAMPLE, SEQUENCE, made_up_protein, substitutions, uniprot_entry
+from sklearn.metrics.pairwise import cosine_similarity
+from support import EXAMPLE, SEQUENCE, made_up_protein, substitutions, tiny_model, uniprot_entry
 
 from spectralbio import SpectralBioError, scan, score
 from spectralbio.sources.authors import Authors
@@ -100,17 +101,39 @@ def test_a_likelihood_score_ignores_the_rest_of_the_file(tmp_path, tiny, monkeyp
         assert alone["score"][0] == pytest.approx(row["score"], abs=1e-5)
 
 
-def test_the_likelihood_score_follows_its_definition(fasta, tiny):
-    fasta.write_text(f">p\nA{SEQUENCE[1:20]}U{SEQUENCE[21:]}\n")
-    result = scan(fasta, model=tiny).with_columns(
-        own=(pl.col("ll_masked") + pl.col("ll_unmasked")) / 2
-    )
+def test_the_likelihood_scores_follow_their_definition(fasta, tmp_path):
+    sequence, model = f"A{SEQUENCE[1:20]}U{SEQUENCE[21:]}", str(tmp_path / "model.pt")
+    fasta.write_text(f">p\n{sequence}\n")
+    oracle = tiny_model("esm2", model)
+    result = scan(fasta, model=model)
     assert set(result.filter(position=21)["status"]) == {"non-standard residue"}
-    sites = result.group_by("position").agg(pl.mean("own")).drop_nulls()
-    near = sites.filter((pl.col("position") - 18).abs() <= 20)
-    neighbours = np.average(near["own"], weights=np.exp(-((near["position"] - 18) ** 2) / 50))
-    at_site = result.filter(position=18)
-    np.testing.assert_allclose(at_site["score"], at_site["own"] + neighbours / 2)
+    tokens = oracle.alphabet.get_batch_converter()([("p", sequence)])[2]
+    states = oracle(tokens, repr_layers=[3])["representations"][3][0, 1:-1].detach().numpy()
+    likeness = cosine_similarity(states - states.mean(0))[17]
+    sites = result.group_by("position").agg(pl.mean("ll_unmasked")).drop_nulls()
+    others = sites.filter(pl.col("position") != 18)
+    weights = np.exp(likeness[others["position"] - 1] / 0.12)
+    peers, at_site = np.average(others["ll_unmasked"], weights=weights), result.filter(position=18)
+    np.testing.assert_allclose(at_site["score"], at_site["ll_unmasked"] + peers, atol=1e-4)
+    assert result["percentile_benign"].is_null().all()
+
+    masked = scan(fasta, model=model, protocol="masked").filter(position=18)
+    own = (masked["ll_masked"] + at_site["ll_unmasked"]) / 2
+    np.testing.assert_allclose(masked["score"], own + peers, atol=1e-4)
+
+
+def test_a_lone_residue_is_its_own_peer(fasta, tiny):
+    fasta.write_text(">p\nKU\n")
+    row = score("K1A", fasta=fasta, model=tiny).row(0, named=True)
+    assert row["ll_peers"] == pytest.approx(row["ll_site"], abs=1e-5)
+
+
+@pytest.mark.slow
+def test_the_default_model_gives_percentiles(weights):
+    weights("650M")
+    hotspot, common = score(["R175H", "P72R"], fasta=EXAMPLE / "TP53.fasta").rows(named=True)
+    assert hotspot["percentile_benign"] > 75 > common["percentile_benign"]
+    assert hotspot["percentile_pathogenic"] > 10 > common["percentile_pathogenic"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from spectralbio.files import read_json
 pytestmark = pytest.mark.slow
 # MECP2's transcript encodes its second isoform; GBA is now GBA1; FLG has no entry of its own.
 GENES = {"FLG": "NM_002016.2", "MECP2": "NM_001110792.2", "GBA": "NM_000157.4", "NEWGENE": "NM_9.1"}
+ASSAY = "SUMO1_HUMAN_Weile_2017"
 SEQUENCES = {gene: made_up_protein(60, seed) for seed, gene in enumerate(GENES)}
 
 
@@ -68,8 +69,14 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
         sweep={"models": ["8M"], "radii": [3], "layers": ["last4"], "computed": {"8M": [3]}},
         screen={"model": "8M"},
         likelihood={"model": "8M"},
+        benchmarks={
+            "min_per_class": 50,
+            "assays": [ASSAY],
+            "reproduced": [ASSAY],
+            "covariance_per_class": 2,
+        },
     )
-    assert rows_computed(repo.do("dvc repro"), "panel") > 70
+    assert rows_computed(repo.do("dvc repro"), "panel/panel") > 70
     cohort = repo.metrics("support")["recomputed"]
     assert cohort["snapshot"]["sha256"] == hashlib.sha256(first).hexdigest()
     assert cohort["selection"]["ranks"] == {"MECP2": 2, "GBA": 3, "NEWGENE": 4}
@@ -105,8 +112,8 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
     )
     log = clone.do("dvc repro")
     assert rows_computed(log, "anchor") == 4
-    assert 8 <= rows_computed(log, "panel") <= 12  # near the end, the two windows are one
-    assert rows_computed(log, "long_context") == 12
+    assert 8 <= rows_computed(log, "panel/panel") <= 12  # near the end, the two windows are one
+    assert rows_computed(log, "long_context/panel") == 12
     drift = clone.metrics("drift")["recomputed"]["genes"]
     assert {gene: (d["added"], d["withdrawn"]) for gene, d in drift.items()} == (
         dict.fromkeys(["MECP2", "GBA1", "NEWGENE"], (4, 0))

@@ -198,7 +198,7 @@ def test_outcomes(text, kind, expected):
         ({"score": ["1,234", "2,500"]}, "decimals or thousands"),
         ({"score": ["0.5", "1.5", "(1.25)"]}, "write a plain number"),
         ({"fitness": ["0.5"], "score": ["0.7"]}, "could each be"),
-        ({"score": ["0.5"], "ll_masked": ["0.7"], "status": ["ok"]}, "none of 'status'"),
+        ({"score": ["0.5"], "ll_unmasked": ["0.7"], "status": ["ok"]}, "none of 'status'"),
         ({"class": ["1", "5", "3"]}, "write 1 for pathogenic"),
     ],
 )

@@ -9,11 +9,22 @@ if TYPE_CHECKING:
     from spectralbio.api.audit import Audit, audit
     from spectralbio.api.cohort import cohort
     from spectralbio.api.scan import scan
+    from spectralbio.api.scan_all import scan_all
     from spectralbio.api.score import score
     from spectralbio.release.verify import verify
     from spectralbio.sources.columns import Columns
 
-__all__ = ["Audit", "Columns", "SpectralBioError", "audit", "cohort", "scan", "score", "verify"]
+__all__ = [
+    "Audit",
+    "Columns",
+    "SpectralBioError",
+    "audit",
+    "cohort",
+    "scan",
+    "scan_all",
+    "score",
+    "verify",
+]
 
 _HOMES = {"Audit": "api.audit", "Columns": "sources.columns", "verify": "release.verify"}
 

@@ -32,12 +32,14 @@ Table = Annotated[
 Folder = Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")]
 Fasta = Annotated[Path | None, typer.Option(help="The sequences; else they come from UniProt.")]
 Gene = Annotated[str | None, typer.Option(help="Only this gene, accession or transcript.")]
-Protocol = Annotated[str, typer.Option(help="likelihood, paper or paper-frozen.")]
+Protocol = Annotated[str, typer.Option(help="likelihood, masked, paper or paper-frozen.")]
 Model = Annotated[
     str | None,
     typer.Option(help="8M, 35M, 150M, 650M, 3B, a hub id or a path; else the protocol's own."),
 ]
-Precision = Annotated[str, typer.Option(help="exact (float32).")]
+Precision = Annotated[str, typer.Option(help="exact, or fast: reduced precision where it helps.")]
+Executor = Annotated[str, typer.Option(help="local, or ray: a cluster, or this machine's GPUs.")]
+Workers = Annotated[int | None, typer.Option(help="How many Ray workers; else one for each GPU.")]
 VariantColumn = Annotated[
     str | None, typer.Option(help="The column of variants, or three: WILD_TYPE,POSITION,MUTANT.")
 ]
@@ -71,6 +73,8 @@ def score(
     protocol: Protocol = "likelihood",
     model: Model = None,
     precision: Precision = "exact",
+    executor: Executor = "local",
+    workers: Workers = None,
     variant_column: VariantColumn = None,
     gene_column: GeneColumn = None,
     sheet: Sheet = None,
@@ -84,6 +88,8 @@ def score(
         protocol=protocol,
         model=model,
         precision=precision,
+        executor=executor,
+        workers=workers,
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
     )
     _print_unless_written(table, out)
@@ -95,15 +101,34 @@ def scan(
     out: Folder,
     region: Annotated[str | None, typer.Option(help="Positions, such as 100-300.")] = None,
     variants: Annotated[str | None, typer.Option(help="Variants to mark on the map.")] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every protein of the FASTA file, as Parquet parts.")
+    ] = False,
     gene: Gene = None,
     protocol: Protocol = "likelihood",
     model: Model = None,
     precision: Precision = "exact",
+    executor: Executor = "local",
+    workers: Workers = None,
     variant_column: VariantColumn = None,
     gene_column: GeneColumn = None,
     sheet: Sheet = None,
 ) -> None:
     """Score every substitution of a protein, and draw the map."""
+    if every:
+        if region or variants or gene:
+            raise SpectralBioError("--all does not go with --region, --variants or --gene")
+        spectralbio.scan_all(
+            protein,
+            out=out,
+            protocol=protocol,
+            model=model,
+            precision=precision,
+            executor=executor,
+            workers=workers,
+        )
+        typer.echo(out)
+        return
     bounds = re.fullmatch(r"(\d+)(?:-|–|:|\.\.)(\d+)", region or "")
     if region and not bounds:
         raise SpectralBioError(f"--region takes two positions, such as 100-300, not {region!r}")
@@ -116,6 +141,8 @@ def scan(
         protocol=protocol,
         model=model,
         precision=precision,
+        executor=executor,
+        workers=workers,
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
     )
     typer.echo(out / "report.html")

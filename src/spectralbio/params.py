@@ -39,15 +39,27 @@ class Likelihood(Section):
     model: str
     tile: Annotated[int, Field(ge=2, le=1022)]
     overlap: Count
-    stride: Annotated[int, Field(ge=2)]
-    masked_weight: Share
-    neighbour_weight: Annotated[float, Field(ge=0)]
-    neighbour_sigma: Annotated[float, Field(gt=0)]
+    peer_temperature: Annotated[float, Field(ge=0.001)]
+    peer_weight: Annotated[float, Field(ge=0)]
 
     @model_validator(mode="after")
     def _tiles_advance(self) -> Self:
         if self.overlap >= self.tile:
             raise ValueError("overlap must be smaller than tile")
+        return self
+
+
+class Benchmarks(Section):
+    min_per_class: PositiveInt
+    assays: Annotated[tuple[str, ...], Field(min_length=1)]
+    reproduced: Annotated[tuple[str, ...], Field(min_length=1)]
+    masked_max_length: PositiveInt
+    covariance_per_class: PositiveInt
+
+    @model_validator(mode="after")
+    def _reproduced_are_assays(self) -> Self:
+        if unknown := sorted(set(self.reproduced) - set(self.assays)):
+            raise ValueError(f"reproduced names {unknown[0]}, which assays does not list")
         return self
 
 
@@ -93,7 +105,6 @@ class Study(Section):
     candidate: str
     strata: str
     augmented: Annotated[tuple[str, ...], Field(min_length=1)]
-    long_context: Annotated[tuple[str, ...], Field(min_length=1)]
     swept: Annotated[tuple[str, ...], Field(min_length=1)]
 
 
@@ -160,6 +171,8 @@ class Params(Section):
     features: Features
     score: Score
     likelihood: Likelihood
+    masking_stride: Annotated[int, Field(ge=2)]
+    benchmarks: Benchmarks
     statistics: Statistics
     clinvar: ClinVar
     cohort: Cohort

@@ -86,6 +86,15 @@ class Change(NamedTuple):
     is_minor: bool = False  # a VCF flags another transcript of the gene as its main one
 
 
+def saturate(sequence: str, positions: range) -> list[Substitution]:
+    return [
+        Substitution(sequence[position - 1], position, mutant)
+        for position in positions
+        for mutant in RESIDUES
+        if mutant != sequence[position - 1]
+    ]
+
+
 def unversioned(transcript: str) -> str:
     return transcript.partition(".")[0].upper()
 

@@ -24,8 +24,8 @@ _BOUND = re.compile(r"([<>]=?) ([-\d.]+)")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # These say how much is computed, or serve the user commands. They do not change the method.
 _NOT_THE_METHOD = re.compile(
-    r"mirrors|likelihood\.|checkpoints|sweep\.computed|esm1v\.members|features\.version"
-    r"|clinvar\.(files|archive_url)|panel\.lookups|study\.long_context"
+    r"mirrors|checkpoints|sweep\.computed|esm1v\.members|features\.version"
+    r"|clinvar\.(files|archive_url)|panel\.lookups|likelihood\.|masking_stride|benchmarks\."
 )
 
 

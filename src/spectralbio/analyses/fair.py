@@ -43,7 +43,7 @@ class BaselineTests:
 class Flagship:
     start_loss_variants: int
     without_start_loss: Comparison
-    against_long_context: Comparison | None
+    against_long_context: Comparison
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def against_baseline(
 
 
 def revisit_flagship(table: pl.DataFrame, alpha: float, settings: Statistics) -> Flagship:
-    """`table` has esm1v, and the long-context `score` where there is one."""
+    """`table` has esm1v and the long-context `score`."""
 
     def augmented_against(rows: pl.DataFrame, baseline: str) -> Comparison:
         return compare(labels(rows), pair(rows, alpha, "esm1v"), values(rows, baseline), settings)
@@ -120,9 +120,7 @@ def revisit_flagship(table: pl.DataFrame, alpha: float, settings: Statistics) ->
     return Flagship(
         start_loss_variants=table.height - missense.height,
         without_start_loss=augmented_against(missense, "esm1v"),
-        against_long_context=None
-        if table["score"].has_nulls()
-        else augmented_against(table, "score"),
+        against_long_context=augmented_against(table, "score"),
     )
 
 

@@ -12,8 +12,9 @@ from spectralbio.params import released_params
 from spectralbio.progress import log
 from spectralbio.report.scan import Marked, scan_page
 from spectralbio.report.tables import table_bytes
+from spectralbio.scoring.executors import Executor
 from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import Protocol, protocol_named
+from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_named
 from spectralbio.scoring.table import score_plan
 from spectralbio.sources.columns import Columns
 from spectralbio.sources.outcomes import read_outcomes
@@ -28,6 +29,7 @@ from spectralbio.variants import (
     Change,
     Protein,
     Substitution,
+    saturate,
 )
 
 
@@ -38,15 +40,17 @@ def scan(
     region: tuple[int, int] | None = None,
     variants: Variants | None = None,
     out: AnyPath | None = None,
-    protocol: str = "likelihood",
+    protocol: str = DEFAULT_PROTOCOL,
     model: str | None = None,
     precision: str = "exact",
+    executor: str = "local",
+    workers: int | None = None,
     columns: Columns | None = None,
 ) -> pl.DataFrame:
     """A row for each substitution of a FASTA file's protein, or of a symbol, accession or
     transcript. `region` is inclusive. With `out`, that folder gets scores.tsv and report.html,
     on which `variants` are marked."""
-    method = protocol_named(protocol, released_params())
+    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
     paths = [Path(out, name) for name in ("scores.tsv", "report.html")] if out else []
     check_outputs(paths, protein, variants)
     proteins, target = _target(str(protein), gene)
@@ -57,18 +61,14 @@ def scan(
         )
     marked = [] if variants is None else _marked(variants, columns, proteins, target, method)
 
-    every = [
-        Substitution(wild_type, position, mutant)
-        for position, wild_type in enumerate(target.sequence[first - 1 : last], first)
-        for mutant in RESIDUES
-        if mutant != wild_type
-    ]
+    every = saturate(target.sequence, range(first, last + 1))
     changes = [
         (Change("", OK, one) if one.wild_type in RESIDUES else Change(str(one), NON_STANDARD),)
         for one in every
     ]
     plan = plan_table(VariantTable(pl.DataFrame(), list(changes)), proteins, method)
-    result = plan.spread(score_plan(plan, method, model, precision))
+    folder = Path(out, "parts") if out else None
+    result = plan.spread(score_plan(plan, method, model, precision, runner, folder))
     parts = pl.DataFrame(dict(zip(Substitution._fields, zip(*every, strict=True), strict=True)))
     result = result.hstack(parts)
     if paths:
@@ -83,7 +83,9 @@ def _target(name: str, gene: str | None) -> tuple[Proteins, Protein]:
     from_file = Path(name).is_file() or not is_identifier
     proteins = Proteins(name, gene) if from_file else Proteins(gene=name)
     if not proteins.only:
-        raise SpectralBioError(f"{name} holds several proteins: choose one with --gene")
+        raise SpectralBioError(
+            f"{name} holds several proteins: choose one with --gene, or use --all"
+        )
     return proteins, proteins.only
 
 

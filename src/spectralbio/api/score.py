@@ -1,5 +1,6 @@
 """Score a table of variants."""
 
+from os import fspath
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,7 @@ from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_tab
 from spectralbio.files import write_bytes
 from spectralbio.params import released_params
 from spectralbio.report.tables import check_format, table_bytes
+from spectralbio.scoring.executors import Executor
 from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, protocol_named
 from spectralbio.scoring.table import score_plan
 from spectralbio.sources.columns import Columns
@@ -24,11 +26,13 @@ def score(
     protocol: str = DEFAULT_PROTOCOL,
     model: str | None = None,
     precision: str = "exact",
+    executor: str = "local",
+    workers: int | None = None,
     columns: Columns | None = None,
 ) -> pl.DataFrame:
     """One row for each input row, in order: gene, variant, score, its parts, status, and then the
     input's own columns. Higher is more damaging. With `out`, the table is also written there."""
-    method = protocol_named(protocol, released_params())
+    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
     if out:
         check_outputs([Path(out)], variants, fasta)
     proteins = Proteins(fasta, gene)
@@ -36,7 +40,8 @@ def score(
     if out:
         check_format(Path(out), len(table.changes))
     plan = plan_table(table, proteins, method)
-    result = result_table(plan, score_plan(plan, method, model, precision), table)
+    parts = Path(f"{fspath(out)}.parts") if out else None
+    result = result_table(plan, score_plan(plan, method, model, precision, runner, parts), table)
     if out:
         write_bytes(Path(out), table_bytes(result, Path(out).suffix))
     log_summary(plan, method)

@@ -1,7 +1,9 @@
 """Named protocols: each turns the substitutions of some proteins into a score and its parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
@@ -11,22 +13,23 @@ from spectralbio.features.likelihood import (
     UNMASKED,
     Reading,
     Tiling,
-    blend_log_ratios,
+    blend_tiles,
+    log_ratios,
     plan_readings,
 )
 from spectralbio.features.model import Model
 from spectralbio.features.store import feature_frame
 from spectralbio.features.windows import Span, Window
 from spectralbio.params import Likelihood, Params, Score
-from spectralbio.scoring.blend import Scores, layer_means, pair_score
+from spectralbio.scoring.blend import layer_means, pair_score
+from spectralbio.scoring.percentiles import percentiles
+from spectralbio.sources.fasta import MAX_RESIDUES
 from spectralbio.variants import RESIDUES, Protein, Substitution
 
 # The distinct substitutions of each protein. A protocol returns a row for each, in this order.
 Work = Mapping[Protein, Sequence[Substitution]]
 
 DEFAULT_PROTOCOL = "likelihood"
-LIKELIHOOD_COLUMNS = ("score", "ll_masked", "ll_unmasked", "ll_site", "ll_neighbours")
-_SIGMAS_OF_REACH = 4
 
 
 def paper_span(radius: int, *, frozen: bool = False) -> Span:
@@ -43,6 +46,7 @@ class PairProtocol:
     weights: Score
     scores_start_loss = True
     min_substitutions = 2
+    sites_per_part = 32
 
     def jobs(self, work: Work) -> list[Window]:
         for protein in work:
@@ -54,90 +58,92 @@ class PairProtocol:
             for change in changes
         ]
 
+    def features(self, work: Work, model: Model) -> pl.DataFrame:
+        means = layer_means(feature_frame(model, self.jobs(work)), self.weights.layers)
+        return means.select("frob_dist", "trace_ratio", "sps_log", "ll_proper").fill_nan(None)
+
+    def scaled(self, features: pl.DataFrame) -> pl.DataFrame:
+        """One protein's rows, with their score."""
+        covariance, likelihood = features["frob_dist", "ll_proper"].to_numpy().T
+        score = pl.Series("score", pair_score(covariance, likelihood, self.weights.alpha))
+        rest = features.drop("score", strict=False)
+        return rest.insert_column(rest.get_column_index("frob_dist"), score)
+
     def score(self, work: Work, model: Model) -> pl.DataFrame:
-        features = layer_means(feature_frame(model, self.jobs(work)), self.weights.layers)
-        ends = np.cumsum([len(changes) for changes in work.values()])[:-1]
-        proteins = np.split(features.select("frob_dist", "ll_proper").to_numpy(), ends)
-        scores = [pair_score(rows[:, 0], rows[:, 1], self.weights.alpha) for rows in proteins]
-        return features.select(
-            pl.Series("score", np.concatenate(scores)),
-            "frob_dist",
-            "trace_ratio",
-            "sps_log",
-            "ll_proper",
-        )
+        features, sizes = self.features(work, model), [len(own) for own in work.values()]
+        spans = zip(accumulate(sizes, initial=0), sizes, strict=False)
+        return pl.concat(self.scaled(features.slice(*span)) for span in spans)
 
 
 @dataclass(frozen=True)
 class LikelihoodProtocol:
-    """Long-context likelihood. A score depends on the protein and the substitution alone."""
+    """Long-context likelihood. A score depends on the protein and the substitution alone.
+
+    With a `stride`, masked passes are added to the unmasked one.
+    """
 
     model: str
     constants: Likelihood
+    stride: int = UNMASKED
     scores_start_loss = False
     min_substitutions = 1
+    sites_per_part = MAX_RESIDUES + 1  # sites share their tiles, so a protein stays whole
 
-    @property
-    def _reach(self) -> int:
-        return round(_SIGMAS_OF_REACH * self.constants.neighbour_sigma)
-
-    def _plans(
-        self, protein: Protein, changes: Sequence[Substitution]
-    ) -> list[list[tuple[int, Reading]]]:
-        """The masked passes and the unmasked ones that reach these sites and their neighbours."""
-        sites = {change.position for change in changes}
-        near = {site + step for site in sites for step in range(-self._reach, self._reach + 1)}
+    def _plans(self, work: Work) -> Iterator[list[list[tuple[int, Reading]]]]:
+        """For each protein, its unmasked passes and then any masked ones."""
         tiling = Tiling(self.constants.tile, self.constants.overlap)
-        strides = (self.constants.stride, UNMASKED)
-        return [plan_readings(protein.sequence, near, tiling, stride) for stride in strides]
+        for protein, changes in work.items():
+            sites = {change.position for change in changes}
+            plan = partial(plan_readings, protein.sequence, sites, tiling)
+            unmasked = plan(UNMASKED, self.constants.peer_temperature)
+            yield [unmasked, plan(self.stride)] if self.stride else [unmasked]
 
     def jobs(self, work: Work) -> list[Reading]:
-        plans = (plan for item in work.items() for plan in self._plans(*item))
-        return [reading for plan in plans for _, reading in plan]
+        return [reading for plans in self._plans(work) for plan in plans for _, reading in plan]
 
-    def score(self, work: Work, model: Model) -> pl.DataFrame:
-        constants, log_probs = self.constants, model.log_probs(self.jobs(work))
-        frames = []
-        for protein, changes in work.items():
-            masked, unmasked = (
-                blend_log_ratios(protein.sequence, plan, log_probs.__getitem__)
-                for plan in self._plans(protein, changes)
+    def likelihoods(self, work: Work, model: Model) -> pl.DataFrame:
+        results, frames = model.results(self.jobs(work)), []
+        for (protein, changes), plans in zip(work.items(), self._plans(work), strict=True):
+            wild_types, positions, mutants = zip(*changes, strict=True)
+            picked = np.arange(len(changes)), [RESIDUES.index(mutant) for mutant in mutants]
+            unmasked, *masked = (
+                blend_tiles(len(protein.sequence), plan, results)[np.array(positions) - 1]
+                for plan in plans
             )
-            own = constants.masked_weight * masked + (1 - constants.masked_weight) * unmasked
-            site_means = own.sum(1) / (len(RESIDUES) - 1)
-            rows = np.array([change.position - 1 for change in changes])
-            columns = np.array([RESIDUES.index(change.mutant) for change in changes])
-            neighbours = _smooth(site_means, constants.neighbour_sigma, self._reach)[rows]
-            score = own[rows, columns] + constants.neighbour_weight * neighbours
-            parts = [
-                score,
-                masked[rows, columns],
-                unmasked[rows, columns],
-                site_means[rows],
-                neighbours,
-            ]
-            frames.append(pl.DataFrame(parts, LIKELIHOOD_COLUMNS, orient="col"))
+            ratios = log_ratios(wild_types, unmasked)
+            columns = {"ll_masked": log_ratios(wild_types, masked[0])[picked]} if masked else {}
+            columns |= {
+                "ll_unmasked": ratios[picked],
+                "ll_site": ratios.sum(1) / (len(RESIDUES) - 1),
+                "ll_peers": unmasked[:, -1],
+            }
+            frames.append(pl.DataFrame(columns))
         return pl.concat(frames)
+
+    def features(self, work: Work, model: Model) -> pl.DataFrame:
+        table = with_likelihood_score(self.likelihoods(work, model), self.constants)
+        ranks = [] if self.stride else percentiles(table["score"], model.checkpoint.identity)
+        return table.select("score", *ranks, pl.exclude("score"))
+
+    def scaled(self, features: pl.DataFrame) -> pl.DataFrame:
+        return features
+
+    score = features
 
 
 Protocol = PairProtocol | LikelihoodProtocol
 
 
-def _smooth(values: Scores, sigma: float, reach: int) -> Scores:
-    """A Gaussian-weighted mean of the values that are not NaN."""
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    total, weight = (
-        np.convolve(signal, kernel)[reach : reach + len(values)]
-        for signal in (np.nan_to_num(values), np.isfinite(values))
-    )
-    smoothed: Scores = total / np.where(weight > 0, weight, np.nan)
-    return smoothed
+def with_likelihood_score(table: pl.DataFrame, constants: Likelihood) -> pl.DataFrame:
+    own = pl.mean_horizontal(pl.col("^ll_(un)?masked$"))
+    return table.with_columns(score=own + constants.peer_weight * pl.col("ll_peers"))
 
 
 def protocol_named(name: str, params: Params) -> Protocol:
-    features = params.features
+    features, likelihood = params.features, params.likelihood
     protocols: dict[str, Protocol] = {
-        "likelihood": LikelihoodProtocol(params.likelihood.model, params.likelihood),
+        "likelihood": LikelihoodProtocol(likelihood.model, likelihood),
+        "masked": LikelihoodProtocol(likelihood.model, likelihood, params.masking_stride),
         "paper": PairProtocol(features.model, paper_span(features.radius), params.score),
         "paper-frozen": PairProtocol(
             features.model, paper_span(features.radius, frozen=True), params.score

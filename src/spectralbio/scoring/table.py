@@ -4,11 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.features.model import Model
+from spectralbio.files import cache_root, check_writable
+from spectralbio.scoring.executors import Executor, finished_proteins
+from spectralbio.scoring.parts import NAME_COLUMNS, PART_NAMES, Scorer, listed_parts
 from spectralbio.scoring.placement import Placed
 from spectralbio.scoring.protocols import Protocol, Work
 from spectralbio.sources.grids import unused_name
@@ -66,8 +70,37 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
     )
 
 
-def score_plan(plan: Plan, protocol: Protocol, model: str | None, precision: str) -> pl.DataFrame:
-    return protocol.score(plan.work, Model(model or protocol.model, precision))
+def score_plan(
+    plan: Plan,
+    protocol: Protocol,
+    model: str | None,
+    precision: str,
+    executor: Executor,
+    parts: Path | None,
+) -> pl.DataFrame:
+    """On Ray, the folder `parts` is left holding this job's parts; without one they are cached."""
+    name = model or protocol.model
+    if executor.is_local:
+        return protocol.score(plan.work, Model(name, precision))
+    scorer = Scorer(protocol, Model(name, precision, cached=False, quiet=True))
+    folder = parts or cache_root() / "parts"
+    planned = [
+        {folder / scorer.file_name(part): part for part in listed_parts(*item, protocol)}
+        for item in plan.work.items()
+    ]
+    every = {path: part for own in planned for path, part in own.items()}
+    check_writable(next(iter(every)))
+    executor.complete(scorer, every)
+    tables = finished_proteins(scorer, [list(own) for own in planned])
+    scores = pl.concat(
+        pl.DataFrame({"variant": list(map(str, changes))}).join(
+            table, "variant", maintain_order="left"
+        )
+        for changes, table in zip(plan.work.values(), tables, strict=True)
+    )
+    for stale in set(parts.glob(PART_NAMES) if parts else ()) - every.keys():
+        stale.unlink()
+    return scores.drop(NAME_COLUMNS)
 
 
 def with_user_columns(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:

@@ -19,6 +19,7 @@ class _Record(NamedTuple):
     name: str
     body: str
     names_its_gene: bool
+    first_word: str
 
 
 class Fasta:
@@ -38,7 +39,7 @@ class Fasta:
             header, _, body = entry.partition("\n")
             first_word = next(iter(header.split()), path.stem)
             gene = re.search(r"\bGN=(\S+)", header)
-            record = _Record(gene[1] if gene else first_word, body, bool(gene))
+            record = _Record(gene[1] if gene else first_word, body, bool(gene), first_word)
             self._records.append(record)
             for alias in {record.name, first_word, *first_word.split("|")[1:]}:
                 self._by_alias[_key(alias)].append(record)
@@ -57,6 +58,11 @@ class Fasta:
                 "keep one, or name it by its accession"
             )
         return next(iter(proteins), None)
+
+    def every(self) -> list[Protein]:
+        """Records can share a gene, so each carries its header's first word as its accession."""
+        found = (self._protein(r)._replace(accession=r.first_word) for r in self._records)
+        return list(dict.fromkeys(found))
 
     def only(self, called: str | None = None) -> Protein | None:
         """The file's one protein, which takes the name `called` unless it has a `GN=`."""

@@ -98,7 +98,7 @@ def _is_measured(numbers: pl.Series, present: pl.Series) -> bool:
 
 
 def _find_column(table: pl.DataFrame) -> str:
-    if {"ll_masked", "frob_dist"} & set(table.columns):
+    if {"ll_unmasked", "frob_dist"} & set(table.columns):
         table = table.select(pl.exclude(_OUR_COLUMNS))
     filled = table.select(name for name in table.columns if (cells(table, name) != "").any())
     for column in columns_named(filled, _LABEL_NAMES):

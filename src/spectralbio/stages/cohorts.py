@@ -47,7 +47,6 @@ def cohorts() -> None:
         "anchor": (roles.anchor,),
         "candidate": (roles.candidate,),
         "augmented": roles.augmented,
-        "long_context": roles.long_context,
         "swept": roles.swept,
     }.items():
         workspace.write_substitutions(workspace.substitution_list(name), study.of(*genes))

@@ -7,14 +7,16 @@ from spectralbio.analyses.fair import (
     revisit_flagship,
     substitution_costs,
 )
+from spectralbio.analyses.scalings import rescaled
 from spectralbio.features.store import read_features
+from spectralbio.files import read_json
 from spectralbio.params import Params, load_params
 from spectralbio.stages import evidence
 from spectralbio.stages.evidence import KEY
 from spectralbio.stages.features import Group, feature_path
-from spectralbio.stages.likelihoods import LONG_CONTEXT
+from spectralbio.stages.likelihoods import Scored, read_scores
 from spectralbio.stages.screen import CONTRAST_POOL, PAPER_POOL
-from spectralbio.stages.workspace import POOLS, read_tsv, write_metrics
+from spectralbio.stages.workspace import METRICS, POOLS, read_tsv, write_metrics
 
 _RIVALS = {"hidden_state_distance": "hidden_dist", "substitution_matrix": "blosum"}
 
@@ -27,12 +29,24 @@ def fair() -> None:
         (params.score.alpha, params.statistics),
     )
     panel = study.panel.with_columns(substitution_costs(study.panel))
-    for scores in (read_features(LONG_CONTEXT).drop("key"), evidence.esm1v_scores(study)):
+    scalings = rescaled(read_features(feature_path(Group.PANEL)))
+    for scores in (
+        read_scores(Scored.PANEL, params.likelihood),
+        scalings,
+        evidence.esm1v_scores(study),
+    ):
         panel = panel.join(scores, KEY, "left", maintain_order="left")
     candidate = panel.filter(gene=study.facts.roles.candidate)
-    with_context, rivals = panel.drop_nulls("score"), _RIVALS | {"site_mean": "ll_site"}
+    tuned = read_json(METRICS / "benchmarks.json")["recomputed"]["covariance"]
+    best, alpha = (
+        panel.with_columns(frob_dist=tuned["best"]),
+        tuned["scalings"][tuned["best"]]["alpha"],
+    )
     results = {
-        "long_context": against_baseline(with_context, "score", rivals, *settings),
+        "long_context": against_baseline(
+            panel, "score", _RIVALS | {"site_mean": "ll_site"}, *settings
+        ),
+        "best_covariance": against_baseline(best, "score", {}, alpha, params.statistics),
         "window": against_baseline(panel, "ll_proper", _RIVALS, *settings),
         "flagship": None
         if candidate["esm1v"].has_nulls()

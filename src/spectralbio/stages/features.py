@@ -21,6 +21,8 @@ from spectralbio.progress import log
 from spectralbio.scoring.protocols import paper_span
 from spectralbio.sources.fasta import Fasta
 from spectralbio.stages.workspace import (
+    BENCHMARK_SEQUENCES,
+    BENCHMARKS,
     FEATURES,
     POOL_LIST,
     SEQUENCES,
@@ -37,6 +39,7 @@ class Group(StrEnum):
     CHECKPOINTS = "checkpoints"
     SWEEP = "sweep"
     POOL = "pool"
+    TUNE = "tune"
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,11 @@ class FeatureSet:
     substitutions: Path
     span: Span
     shuffle_seed: int | None = None
+    sequences: Path = SEQUENCES
 
     def windows(self, rows: pl.DataFrame) -> list[Window]:
         windows = []
-        for sequence, change in changes_of(rows):
+        for sequence, change in changes_of(rows, self.sequences):
             window = self.span.window(sequence, change.position, change.mutant)
             if self.shuffle_seed is not None:
                 window = shuffle_context(window, self.shuffle_seed, change.position)
@@ -67,6 +71,9 @@ def feature_sets(group: Group, params: Params) -> list[FeatureSet]:
         return [FeatureSet(feature_path(group), model, substitution_list("panel"), span)]
     if group == Group.POOL:
         return [FeatureSet(feature_path(group), params.screen.model, POOL_LIST, span)]
+    if group == Group.TUNE:
+        rows = substitution_list(group, BENCHMARKS)
+        return [FeatureSet(feature_path(group), model, rows, span, sequences=BENCHMARK_SEQUENCES)]
     if group == Group.ANCHOR:
         frozen, rows = paper_span(params.features.radius, frozen=True), substitution_list("anchor")
         return [FeatureSet(feature_path(group), model, rows, frozen)] + [
@@ -101,8 +108,8 @@ def features(group: Group) -> None:
         log.info("%s: %d of %d rows computed", one.path, model.computed, table.height)
 
 
-def changes_of(rows: pl.DataFrame) -> list[tuple[str, Substitution]]:
-    fasta = Fasta(SEQUENCES)
+def changes_of(rows: pl.DataFrame, sequences_file: Path) -> list[tuple[str, Substitution]]:
+    fasta = Fasta(sequences_file)
     sequences = {gene: found.sequence for gene in set(rows["gene"]) if (found := fasta.find(gene))}
     return [
         (sequences[gene], parse_substitution(variant))

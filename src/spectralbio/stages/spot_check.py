@@ -15,7 +15,7 @@ from spectralbio.features.store import (
 from spectralbio.params import load_params
 from spectralbio.progress import log
 from spectralbio.stages.features import Group, changes_of, feature_sets
-from spectralbio.stages.likelihoods import LONG_CONTEXT, score_long_context
+from spectralbio.stages.likelihoods import Scored
 
 
 def spot_check(rows: int = 3) -> None:
@@ -25,18 +25,22 @@ def spot_check(rows: int = 3) -> None:
     if not stored:
         raise SpectralBioError("there are no features to check: run dvc pull and dvc repro")
     rng = np.random.default_rng(params.statistics.seed)
+
+    def draw(table: pl.DataFrame) -> pl.DataFrame:
+        return table[rng.choice(table.height, min(rows, table.height), replace=False)]
+
     for name in dict.fromkeys(one.model for one in stored):
         model = Model(name, params.features.precision, cached=False)
         for one in (one for one in stored if one.model == name):
-            table = read_features(one.path)
-            sample = table[rng.choice(table.height, min(rows, table.height), replace=False)]
+            sample = draw(read_features(one.path))
             _require_match(feature_frame(model, one.windows(sample)), sample, one.path)
-    # One row costs its whole tile, so this table's sample is its shortest protein.
-    table = read_features(LONG_CONTEXT)
-    lengths = pl.Series([len(sequence) for sequence, _ in changes_of(table)])
-    sample = table.filter(gene=table["gene"][lengths.arg_sort()[0]])
     model = Model(params.likelihood.model, params.features.precision, cached=False)
-    _require_match(score_long_context(sample, model, params), sample, LONG_CONTEXT)
+    for scored in Scored:
+        # One row costs its whole tile, so the sample is from the shortest protein.
+        table = read_features(scored.path)
+        lengths = [len(sequence) for sequence, _ in changes_of(table, scored.sequences)]
+        sample = draw(table.filter(gene=table["gene"][int(np.argmin(lengths))]))
+        _require_match(scored.compute(sample, model, params), sample, scored.path)
 
 
 def _require_match(live: pl.DataFrame, stored: pl.DataFrame, path: Path) -> None:

@@ -5,6 +5,7 @@ import typer
 from spectralbio.failures import run
 from spectralbio.stages import (
     analyses,
+    benchmarks,
     cohorts,
     drift,
     fair,
@@ -26,6 +27,7 @@ for task in (
     sources.support,
     sources.sequences,
     cohorts.cohorts,
+    benchmarks.benchmark_sets,
     features.features,
     likelihoods.esm1v,
     likelihoods.long_context,
@@ -38,6 +40,7 @@ for task in (
     analyses.strata,
     screen.screen,
     screen.repair,
+    benchmarks.benchmarks,
     fair.fair,
     drift.drift,
     publish.claims,

@@ -18,6 +18,8 @@ COHORTS = Path("data/cohorts")
 PAPER_COHORT = COHORTS / "paper"
 STUDY_COHORT = COHORTS / "study"
 SEQUENCES = COHORTS / "sequences.fasta"
+BENCHMARKS = Path("data/benchmarks")
+BENCHMARK_SEQUENCES = BENCHMARKS / "sequences.fasta"
 FEATURES = Path("data/features")
 POOLS = Path("data/screen/pools.tsv")
 POOL_LIST = Path("data/screen/substitutions.tsv")
@@ -66,13 +68,12 @@ def assign_roles(wanted: Study, genes: Sequence[str]) -> Study:
         candidate=filled([wanted.candidate], [gene for gene in genes if gene != anchor])[0],
         strata=filled([wanted.strata])[0],
         augmented=filled(wanted.augmented),
-        long_context=filled(wanted.long_context),
         swept=filled(wanted.swept),
     )
 
 
-def substitution_list(name: str) -> Path:
-    return COHORTS / "lists" / f"{name}.tsv"
+def substitution_list(name: str, folder: Path = COHORTS) -> Path:
+    return folder / "lists" / f"{name}.tsv"
 
 
 def write_substitutions(path: Path, rows: pl.DataFrame) -> None:

@@ -87,6 +87,12 @@ def pooled(gains: Sequence[tuple[float, Scores]], confidence: float) -> Estimate
     return interval(float(np.mean([value for value, _ in gains])), means, confidence)
 
 
+def mean_estimate(values: Scores, settings: Statistics) -> Estimate:
+    """The mean of one value for each gene, resampling the genes."""
+    means = [counts @ values / len(values) for counts in _counts(np.arange(len(values)), settings)]
+    return interval(float(values.mean()), np.concatenate(means), settings.confidence)
+
+
 def two_sided_p(replicates: Scores) -> float:
     beyond = min((replicates <= 0).sum(), (replicates >= 0).sum())
     return min(1.0, 2 * float(beyond + 1) / (len(replicates) + 1))

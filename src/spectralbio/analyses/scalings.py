@@ -1,0 +1,62 @@
+"""Other ways to reduce the per-layer features, and which of them adds most to likelihood."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from spectralbio.analyses.benchmarks import outcome_of
+from spectralbio.analyses.scores import by_gene, values
+from spectralbio.params import Statistics
+from spectralbio.scoring.blend import Scores, pair_score
+from spectralbio.stats.bootstrap import Estimate, mean_estimate
+
+_SCALINGS: dict[str, Callable[[Scores, Scores, Scores], Scores]] = {
+    "layer_mean": lambda frob, norm, distance: frob.mean(1),
+    "log_relative_shift": lambda frob, norm, distance: np.log((frob / norm).mean(1)),
+    "mean_log_shift": lambda frob, norm, distance: np.log(frob).mean(1),
+    "log_last_layer_shift": lambda frob, norm, distance: np.log(frob[:, -1]),
+    "log_last_layer_displacement": lambda frob, norm, distance: np.log(distance[:, -1]),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    alone: float
+    alpha: float  # the best above zero on these same genes, so `gain` is optimistic
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Trials:
+    variants: int
+    baseline: float
+    best: str
+    scalings: dict[str, Trial]
+
+
+def rescaled(features: pl.DataFrame) -> pl.DataFrame:
+    """gene, variant and a column for each scaling."""
+    layers = [values(features, name) for name in ("frob_dist", "cov_norm", "hidden_dist")]
+    columns = [pl.Series(name, reduce(*layers)) for name, reduce in _SCALINGS.items()]
+    return features.select("gene", "variant", *columns)
+
+
+def try_scalings(table: pl.DataFrame, settings: Statistics) -> Trials:
+    """`table` has outcome, score and the columns of `rescaled`."""
+    alphas, trials = np.linspace(0, 1, round(1 / settings.alpha_step) + 1), {}
+    for name in _SCALINGS:
+        curves = np.array(
+            [
+                outcome_of(rows).metric(
+                    pair_score(values(rows, name), values(rows, "score"), alphas)
+                )
+                for rows in by_gene(table).values()
+            ]
+        )
+        best = 1 + int(curves[:, 1:].mean(0).round(10).argmax())
+        gain = mean_estimate(curves[:, best] - curves[:, 0], settings)
+        trials[name] = Trial(float(curves[:, -1].mean()), float(alphas[best]), gain)
+    winner = max(trials, key=lambda name: trials[name].gain.value)
+    return Trials(table.height, float(curves[:, 0].mean()), winner, trials)

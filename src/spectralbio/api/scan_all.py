@@ -1,0 +1,50 @@
+"""Score every substitution of every protein in a FASTA file."""
+
+from collections import deque
+from pathlib import Path
+
+import polars as pl
+
+from spectralbio.api.common import AnyPath
+from spectralbio.errors import SpectralBioError
+from spectralbio.features.model import Model
+from spectralbio.files import check_writable, write_bytes
+from spectralbio.params import released_params
+from spectralbio.progress import log
+from spectralbio.scoring.executors import Executor, finished_proteins
+from spectralbio.scoring.parts import PART_NAMES, Scorer, saturating_parts
+from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, protocol_named
+from spectralbio.sources.fasta import Fasta
+
+
+def scan_all(
+    fasta: AnyPath,
+    *,
+    out: AnyPath,
+    protocol: str = DEFAULT_PROTOCOL,
+    model: str | None = None,
+    precision: str = "exact",
+    executor: str = "local",
+    workers: int | None = None,
+) -> pl.LazyFrame:
+    """Write Parquet parts to the folder `out`, skipping those that it has, and scan them."""
+    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
+    check_writable(marker := Path(out, "_SUCCESS"))
+    proteins = Fasta(Path(fasta)).every()
+    scorer = Scorer(method, Model(model or method.model, precision, cached=False, quiet=True))
+    planned = [
+        {Path(out, scorer.file_name(part)): part for part in parts}
+        for protein in proteins
+        if (parts := saturating_parts(protein, method))
+    ]
+    if not (every := {path: part for own in planned for path, part in own.items()}):
+        raise SpectralBioError(f"nothing in {fasta} can be scored")
+    if set(Path(out).glob(PART_NAMES)) - every.keys():
+        raise SpectralBioError(f"{out} holds the parts of another job: choose another folder")
+    marker.unlink(missing_ok=True)
+    runner.complete(scorer, every)
+    deque(finished_proteins(scorer, [list(own) for own in planned]), maxlen=0)
+    write_bytes(marker, b"")
+    left_out = "non-standard residues" + ("" if method.scores_start_loss else " and Met1")
+    log.info("%d of %d protein(s) have rows; %s have none", len(planned), len(proteins), left_out)
+    return pl.scan_parquet(list(every), glob=False, hive_partitioning=False)
