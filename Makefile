@@ -29,5 +29,10 @@ paper: install
 	rm -rf reports
 	.venv/bin/dvc repro
 
+# esm-cpp needs NumPy 1, so it has an environment of its own, and is left out if it does not install.
 benchmark: install
-	.venv/bin/python benchmarks/engine.py
+	.venv/bin/pip install --quiet --editable ".[benchmark]"
+	$(PYTHON) -m venv .venv/esm-cpp
+	.venv/bin/python benchmarks/engine.py $(ARGS) \
+	  $$(.venv/esm-cpp/bin/pip install --quiet esm-cpp >&2 && echo --esm-cpp .venv/esm-cpp/bin/python)
+	.venv/bin/python benchmarks/commands.py

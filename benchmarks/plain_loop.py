@@ -27,18 +27,20 @@ def load_fair_esm(folder: Path) -> esm.ESM2:
 @torch.no_grad()
 def plain_features(model: esm.ESM2, windows: Sequence[Window]) -> Array:
     """[windows, 4]: frob_dist, trace_ratio, sps_log and ll_proper. Wild types run once a site."""
-    index = model.alphabet.get_idx
+    index, device = model.alphabet.get_idx, model.embed_tokens.weight.device
 
     def forward(residues: str) -> tuple[Array, list[tuple[Array, Array, Array]]]:
-        tokens = torch.tensor([[model.cls_idx, *map(index, residues), model.eos_idx]])
+        tokens = torch.tensor(
+            [[model.cls_idx, *map(index, residues), model.eos_idx]], device=device
+        )
         output = model(tokens, repr_layers=range(1, model.num_layers + 1))
         layers = []
         for hidden in output["representations"].values():
-            states = hidden[0, 1:-1].double().numpy()
+            states = hidden[0, 1:-1].cpu().double().numpy()
             centred = (states - states.mean(0)) / np.sqrt(len(states) - 1)
             gram = centred @ centred.T
             layers.append((centred, gram, np.log(np.linalg.eigvalsh(gram)[1:])))
-        return output["logits"][0, 1:-1].double().numpy(), layers
+        return output["logits"][0, 1:-1].cpu().double().numpy(), layers
 
     rows, last = [], None
     for window in windows:
