@@ -92,7 +92,7 @@ def test_the_map_of_a_long_protein_shows_values_and_marks(tmp_path, tiny, open_p
     mine = pl.DataFrame({"variant": [variant, "M1V"], "label": ["Pathogenic", "Benign"]})
     result = scan(tmp_path / "p.fasta", model=tiny, out=tmp_path, variants=mine)
     assert result.height == 5000 * 19
-    assert pl.read_csv(tmp_path / "scores.tsv", separator="\t").equals(result)
+    assert pl.read_csv(tmp_path / "scores.tsv", separator="\t", schema=result.schema).equals(result)
 
     page = open_page(tmp_path / "report.html")
     assert page.locator("img").count() == 0

@@ -8,11 +8,12 @@ import time
 import polars as pl
 import psutil
 import pytest
+import ray
 from polars.testing import assert_frame_equal
 from support import BIN, SEQUENCE, made_up_protein, run, substitutions, succeed
 
 from spectralbio import SpectralBioError, scan, scan_all, score
-from spectralbio.scoring.cluster import pool_for
+from spectralbio.scoring import cluster
 
 
 @pytest.fixture
@@ -67,9 +68,9 @@ def test_a_restart_redoes_only_lost_parts_and_spares_another_jobs(proteome, tiny
     ],
 )
 def test_the_pool_fits_the_cluster(nodes, workers, expected):
-    assert pool_for(nodes, workers) == expected
+    assert cluster.pool_for(nodes, workers) == expected
     with pytest.raises(SpectralBioError, match="too few for 99"):
-        pool_for(nodes, 99)
+        cluster.pool_for(nodes, 99)
 
 
 @pytest.mark.slow
@@ -114,10 +115,17 @@ def _listening(process):
 
 
 @pytest.mark.slow
-def test_a_workers_error_is_the_users_message(fasta, tmp_path, watched):
+def test_a_running_cluster_scans_and_passes_on_a_workers_error(fasta, tiny, tmp_path, watched):
     (tmp_path / "model.pt").write_bytes(b"not a model")
-    command = ("scan", fasta, "-o", tmp_path / "out", "--model", tmp_path / "model.pt")
-    result = run("spectralbio", *command, "--executor", "ray")
-    assert result.returncode == 2
-    assert "model.pt" in result.stderr.splitlines()[-1]
-    assert "Traceback" not in result.stderr
+    command = ("spectralbio", "scan", fasta, "-o", tmp_path / "out", "--executor", "ray", "--model")
+    with cluster._connected():
+        env = {"RAY_ADDRESS": ray.get_runtime_context().gcs_address}
+        env["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # or 127.0.0.1 is read as the outer address
+        succeed(*command, tiny, env=env)
+        failed = run(*command, tmp_path / "model.pt", env=env)
+    local = scan(fasta, model=tiny)
+    written = pl.read_csv(tmp_path / "out/scores.tsv", separator="\t", schema=local.schema)
+    assert_frame_equal(written, local, abs_tol=1e-4)
+    assert failed.returncode == 2
+    assert "model.pt" in failed.stderr.splitlines()[-1]
+    assert "Traceback" not in failed.stderr
