@@ -50,7 +50,7 @@ def write_inputs(folder: Path, scale: int) -> None:
     picked = rng.sample(saturate(long, range(2, len(long))), 500 * scale)
     lines = [f"{change},{rng.randrange(2)}" for change in picked]
     (folder / "labelled.csv").write_text("\n".join(["variant,label", *lines]))
-    generate(folder / "summary.txt.gz", 100_000 * scale)
+    generate(folder / "summary.txt.gz", 200_000 * scale)
 
 
 def time_function(name: str, source: str, options: dict[str, str]) -> float:
@@ -66,7 +66,7 @@ def time_commands(folder: Path, model: Path, scale: int) -> None:
         f"scan, {500 * scale:,} residues": ("scan", "one.fasta", scoring),
         f"scan --all, {10 * scale} proteins": ("scan_all", "many.fasta", scoring),
         f"audit, {500 * scale:,} rows": ("audit", "labelled.csv", scoring | {"fasta": "one.fasta"}),
-        f"cohort, {100_000 * scale:,} rows": ("cohort", "summary.txt.gz", {}),
+        f"cohort, {200_000 * scale:,} rows": ("cohort", "summary.txt.gz", {}),
     }
     in_new_process(write_inputs, folder, scale)  # a child's peak memory starts at its parent's
     os.chdir(folder)

@@ -99,7 +99,7 @@ def describe_machine(folder: Path) -> tuple[list[str], str]:
 
     on_gpu = DEVICE.type == "cuda"
     width = json.loads((folder / "config.json").read_bytes())["hidden_size"]
-    x = torch.randn(65_536 if on_gpu else 1024, width, device=DEVICE)
+    x = torch.randn(262_144 if on_gpu else 1024, width, device=DEVICE)
     weight = torch.randn(4 * width, width, device=DEVICE)
     packed, strategy = float32(weight, weight[:, 0].clone()), choose_strategy("fast", DEVICE)
     products = {"float32": [lambda: packed(x, 1), lambda: x @ weight.T]}
@@ -108,10 +108,8 @@ def describe_machine(folder: Path) -> tuple[list[str], str]:
         products["16-bit"] = [lambda: low_x @ low_weight.T]
     rates = []
     for name, runs in products.items():
-        least = min(
-            timed(lambda run=run: [run() for _ in range(5)][-1][0, 0].item(), 1)[1] / 5
-            for run in runs * 4
-        )
+        # Reading a value waits for the GPU.
+        least = min(timed(lambda run=run: run()[0, 0].item(), 1)[1] for run in runs * 30)
         rates.append(f"{name} {2e-9 * len(x) * weight.numel() / least:,.0f} GFLOP/s")
     where = torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} CPU threads"
     return list(CONTENDERS), (

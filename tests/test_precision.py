@@ -1,5 +1,7 @@
 """Fast precision and batch sizing. Each strategy also runs, slowly, on a CPU that lacks it."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -7,8 +9,9 @@ from support import EXAMPLE, SEQUENCE, substitutions
 
 from spectralbio import SpectralBioError, score
 from spectralbio.esm import encoder, linear
-from spectralbio.features import engine
+from spectralbio.features import engine, passes
 from spectralbio.features.layout import split_rows
+from spectralbio.features.likelihood import Reading
 from spectralbio.features.model import Model
 from spectralbio.features.windows import Span
 from spectralbio.files import cache_root
@@ -64,6 +67,20 @@ def test_fast_leaves_the_spectrum_empty_and_has_its_own_cache(fasta, tiny):
     assert (fast["sps_log"].count(), exact["sps_log"].count()) == (0, 5)
     assert sum(path.is_file() for path in cache_root().rglob("*")) == 10
     np.testing.assert_allclose(fast["frob_dist"], exact["frob_dist"], rtol=0.02)
+
+
+@pytest.mark.parametrize("precision", ["exact", "fast"])
+def test_no_layer_reads_a_value_back_from_the_device(tiny, monkeypatch, precision):
+    """Meta tensors have no values, so reading one fails, as does mixing in one from the host."""
+    if precision == "fast":
+        monkeypatch.setattr(encoder, "choose_strategy", lambda *_: linear.float16_differences)
+    monkeypatch.setattr(torch.Tensor, "all", lambda _: True)  # asked once a batch: is it unpadded?
+    monkeypatch.setattr(passes, "_to_host", lambda values: np.zeros(values.shape, np.float32))
+    loaded = engine.Engine(encoder.load_encoder(Path(tiny), torch.device("meta"), precision))
+    sites = [[Span(5, 5).window(SEQUENCE, site, m) for m in "WC"] for site in (10, 20, 30)]
+    assert np.shape(loaded.run(sites)) == (6, 2 + 5 * 3)
+    readings = [[Reading(SEQUENCE[:8], peer_temperature=0.1)], [Reading(SEQUENCE[:8], 4, 1)]]
+    assert list(map(len, loaded.run(readings))) == [8 * 21, 2 * 20]
 
 
 def test_a_batch_that_does_not_fit_is_halved(tiny, monkeypatch):

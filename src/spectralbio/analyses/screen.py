@@ -19,6 +19,7 @@ from spectralbio.params import Screen, Statistics
 from spectralbio.scoring.blend import Scores, min_max, mix
 
 Mask = NDArray[np.bool_]
+_SHUFFLES_AT_ONCE = 500
 BOTH = "__AND__"
 
 
@@ -95,19 +96,20 @@ def chance_discoveries(screening: Screening, rules: Screen, settings: Statistics
     variants = pl.concat(table.select("gene", "variant", "label") for table in tables)
     variants = variants.unique(["gene", "variant"], keep="first").sort("gene", "variant")
     rng = np.random.default_rng(settings.seed)
-    shuffled = np.vstack(
-        [
-            rng.permuted(np.tile(values(rows, "label"), (settings.permutations, 1)), axis=1).T
-            for rows in by_gene(variants).values()
-        ]
+    genes = [rows["label"].cast(pl.Int8).to_numpy() for rows in by_gene(variants).values()]
+    shuffled = np.hstack(
+        [rng.permuted(np.tile(own, (settings.permutations, 1)), axis=1) for own in genes]
     )
-    places = variants.select("gene", "variant").with_row_index("place")
-    labels = [
-        shuffled[table.join(places, ["gene", "variant"], maintain_order="left")["place"].to_numpy()]
+    numbered = variants.select("gene", "variant").with_row_index("place")
+    places = [
+        table.join(numbered, ["gene", "variant"], maintain_order="left")["place"].to_numpy()
         for table in tables
     ]
-    members = _members(screening.masks)
-    passing = _judge(*tables, members, labels, rules)[-1].sum(0)
+    members, counts = _members(screening.masks), []
+    for chunk in np.split(shuffled, range(_SHUFFLES_AT_ONCE, len(shuffled), _SHUFFLES_AT_ONCE)):
+        labels = [chunk[:, place].T.astype(np.float64) for place in places]
+        counts.append(_judge(*tables, members, labels, rules)[-1].sum(0))
+    passing = np.concatenate(counts)
     found = sum(regime.passes for regime in screening.regimes)
     rate = min(1.0, float(passing.mean()) / found) if found else None
     return Chance(found, float(passing.mean()), float((passing > 0).mean()), rate)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedKFold
 
 from spectralbio.params import Statistics
 from spectralbio.scoring.blend import Scores, min_max, mix, pair_score
@@ -84,6 +83,8 @@ def nested_cv(
 
 
 def _folds(outcome: Outcome, count: int, seed: int) -> Iterator[tuple[Indices, Indices]]:
+    from sklearn.model_selection import KFold, StratifiedKFold  # slow, and most stages need none
+
     splitter = StratifiedKFold if outcome.binary else KFold
     yield from splitter(count, shuffle=True, random_state=seed).split(
         outcome.values, outcome.values
