@@ -86,11 +86,11 @@ def benchmarks() -> None:
         assays.filter(pl.col("name").is_in(params.benchmarks.reproduced)),
         read_scores(Scored.ONE_AT_A_TIME, constants).select(*KEY, "ll_masked"),
     )
-    with_peer = _PLAIN_AND_DEFAULT | {"alphamissense": "alphamissense"}
+    with_rival = _PLAIN_AND_DEFAULT | {"alphamissense": "alphamissense"}
     sets = {
         "panel": judge(panel, _PLAIN_AND_DEFAULT, settings),
-        "tune": judge(tune, with_peer, settings),
-        "test": judge(table.filter(set="test"), with_peer, settings),
+        "tune": judge(tune, with_rival, settings),
+        "test": judge(table.filter(set="test"), with_rival, settings),
         _ASSAYS: judge(assays, _PLAIN_AND_DEFAULT, settings),
     }
     sample = tune.join(
