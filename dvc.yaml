@@ -1,6 +1,7 @@
 # sources → cohorts → features → analyses → claims → report and release.
 # Feature stages depend on features.version, not on source files: they take hours, and
 # `spectralbio-stage spot-check` guards them instead. Outputs with others' data are never cached.
+# Metrics persist only so that DVC never restores them from its run cache in place of a run.
 
 vars:
   - src: src/spectralbio
@@ -67,7 +68,7 @@ stages:
     outs:
       - data/cohorts: {cache: false}
     metrics:
-      - reports/metrics/support.json: {cache: false}
+      - reports/metrics/support.json: {cache: false, persist: true}
 
   benchmark_sets:
     cmd: spectralbio-stage benchmark-sets
@@ -150,7 +151,7 @@ stages:
     outs:
       - reports/plots: {cache: false}
     metrics:
-      - reports/metrics/anchor.json: {cache: false}
+      - reports/metrics/anchor.json: {cache: false, persist: true}
 
   augmentation:
     cmd: spectralbio-stage augmentation
@@ -169,7 +170,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics]
     metrics:
-      - reports/metrics/augmentation.json: {cache: false}
+      - reports/metrics/augmentation.json: {cache: false, persist: true}
 
   panel:
     cmd: spectralbio-stage panel
@@ -187,7 +188,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics, panel.anchors]
     metrics:
-      - reports/metrics/panel.json: {cache: false}
+      - reports/metrics/panel.json: {cache: false, persist: true}
 
   candidate:
     cmd: spectralbio-stage candidate
@@ -206,7 +207,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics, checkpoints, study.candidate]
     metrics:
-      - reports/metrics/candidate.json: {cache: false}
+      - reports/metrics/candidate.json: {cache: false, persist: true}
 
   sweep:
     cmd: spectralbio-stage sweep
@@ -224,7 +225,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, statistics, sweep, features.model, features.radius]
     metrics:
-      - reports/metrics/sweep.json: {cache: false}
+      - reports/metrics/sweep.json: {cache: false, persist: true}
 
   strata:
     cmd: spectralbio-stage strata
@@ -243,7 +244,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics]
     metrics:
-      - reports/metrics/strata.json: {cache: false}
+      - reports/metrics/strata.json: {cache: false, persist: true}
 
   screen:
     cmd: spectralbio-stage screen
@@ -267,7 +268,7 @@ stages:
       - data/screen/pools.tsv: {cache: false}
       - data/screen/substitutions.tsv: {cache: false}
     metrics:
-      - reports/metrics/screen.json: {cache: false}
+      - reports/metrics/screen.json: {cache: false, persist: true}
 
   repair:
     cmd: spectralbio-stage repair
@@ -286,7 +287,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [screen, statistics]
     metrics:
-      - reports/metrics/repair.json: {cache: false}
+      - reports/metrics/repair.json: {cache: false, persist: true}
 
   benchmarks:
     cmd: spectralbio-stage benchmarks
@@ -308,7 +309,7 @@ stages:
     outs:
       - reports/percentiles.json: {cache: false}
     metrics:
-      - reports/metrics/benchmarks.json: {cache: false}
+      - reports/metrics/benchmarks.json: {cache: false, persist: true}
 
   fair:
     cmd: spectralbio-stage fair
@@ -334,7 +335,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
     metrics:
-      - reports/metrics/fair.json: {cache: false}
+      - reports/metrics/fair.json: {cache: false, persist: true}
 
   drift:
     cmd: spectralbio-stage drift
@@ -356,7 +357,7 @@ stages:
       - ${src}/stages/evidence.py
     params: [score.alpha, score.layers, statistics, clinvar.months]
     metrics:
-      - reports/metrics/drift.json: {cache: false}
+      - reports/metrics/drift.json: {cache: false, persist: true}
 
   claims:
     cmd: spectralbio-stage claims
@@ -370,7 +371,7 @@ stages:
       [features, score, statistics, clinvar.months, cohort, panel, study, shuffle_seeds, esm1v,
        sweep, strata, screen]
     metrics:
-      - reports/claims.json: {cache: false}
+      - reports/claims.json: {cache: false, persist: true}
 
   release:
     cmd: spectralbio-stage release

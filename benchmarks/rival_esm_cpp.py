@@ -15,7 +15,7 @@ def main(weights: str, *windows: str) -> None:
     loaded = time.perf_counter()
     model.forward(batch[0])
     each = (warm := time.perf_counter()) - loaded
-    if each < 2:  # without AVX-512 it takes its scalar kernels, and one window is enough
+    if each < 2:  # on a CPU that it has no kernels for, one window is enough
         model.forward_scheduled(batch)
         each = (time.perf_counter() - warm) / len(batch)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
