@@ -1,4 +1,5 @@
 import logging
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from support import EXAMPLE, SEQUENCE, made_up_protein, substitutions, tiny_model, uniprot_entry
 
 from spectralbio import SpectralBioError, scan, score
+from spectralbio.scoring.percentiles import reference
 from spectralbio.sources.authors import Authors
 from spectralbio.stats.outcome import Outcome
 
@@ -132,8 +134,10 @@ def test_a_lone_residue_is_its_own_peer(fasta, tiny):
 def test_the_default_model_gives_percentiles(weights):
     weights("650M")
     hotspot, common = score(["R175H", "P72R"], fasta=EXAMPLE / "TP53.fasta").rows(named=True)
-    assert hotspot["percentile_benign"] > 75 > common["percentile_benign"]
-    assert hotspot["percentile_pathogenic"] > 10 > common["percentile_pathogenic"]
+    assert hotspot["score"] > common["score"]
+    for row, name in product((hotspot, common), ("benign", "pathogenic")):
+        quantiles_below = sum(quantile < row["score"] for quantile in reference()[name])
+        assert row[f"percentile_{name}"] == pytest.approx(quantiles_below, abs=1)
 
 
 @pytest.mark.parametrize(
