@@ -6,14 +6,12 @@ import resource
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 import typer
+from engine import in_new_process
 
 from spectralbio.analyses.cohort import count_support
 from spectralbio.params import released_params
@@ -117,20 +115,14 @@ def measured(reader: Callable[[Path], Support], path: Path) -> tuple[Support, fl
     return counts, time.perf_counter() - started, peak / 1e6
 
 
-def in_fresh_process(work: Callable[..., Any], *arguments: object) -> Any:
-    """So that each step's peak memory is its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
-
-
 def main(folder: Path, rows: list[int] = [1_000_000, 9_000_000]) -> None:  # noqa: B006
     """Target for 9 million rows: 90 s and 2 GB on 2 cores. FOLDER keeps the generated files."""
     for count in rows:
         path, results = folder / f"variant_summary_{count}.txt.gz", []
         if not path.exists():
-            in_fresh_process(generate, path, count)
+            in_new_process(generate, path, count)
         for reader in (ours, chunked_pandas):
-            counts, seconds, gigabytes = in_fresh_process(measured, reader, path)
+            counts, seconds, gigabytes = in_new_process(measured, reader, path)
             results.append(counts)
             size = f"{count:,} rows, {path.stat().st_size / 1e6:.0f} MB"
             print(f"{size}: {reader.__name__:14} {seconds:5.1f} s {gigabytes:.2f} GB")

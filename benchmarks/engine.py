@@ -144,6 +144,7 @@ def write_random_weights(model: str, folder: Path) -> None:
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """So that each step's start-up and peak memory are its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 

@@ -11,6 +11,7 @@ from spectralbio.analyses.scores import by_gene, values
 from spectralbio.params import Statistics
 from spectralbio.scoring.blend import Scores, pair_score
 from spectralbio.stats.bootstrap import Estimate, mean_estimate
+from spectralbio.stats.nested import alpha_grid
 
 _SCALINGS: dict[str, Callable[[Scores, Scores, Scores], Scores]] = {
     "layer_mean": lambda frob, norm, distance: frob.mean(1),
@@ -45,18 +46,20 @@ def rescaled(features: pl.DataFrame) -> pl.DataFrame:
 
 def try_scalings(table: pl.DataFrame, settings: Statistics) -> Trials:
     """`table` has outcome, score and the columns of `rescaled`."""
-    alphas, trials = np.linspace(0, 1, round(1 / settings.alpha_step) + 1), {}
+    alphas, trials = alpha_grid(settings), {}
+    genes = list(by_gene(table).values())
     for name in _SCALINGS:
         curves = np.array(
             [
                 outcome_of(rows).metric(
                     pair_score(values(rows, name), values(rows, "score"), alphas)
                 )
-                for rows in by_gene(table).values()
+                for rows in genes
             ]
         )
         best = 1 + int(curves[:, 1:].mean(0).round(10).argmax())
         gain = mean_estimate(curves[:, best] - curves[:, 0], settings)
-        trials[name] = Trial(float(curves[:, -1].mean()), float(alphas[best]), gain)
+        alone = np.mean([outcome_of(rows).value(values(rows, name)) for rows in genes])
+        trials[name] = Trial(float(alone), float(alphas[best]), gain)
     winner = max(trials, key=lambda name: trials[name].gain.value)
     return Trials(table.height, float(curves[:, 0].mean()), winner, trials)

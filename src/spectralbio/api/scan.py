@@ -13,6 +13,7 @@ from spectralbio.progress import log
 from spectralbio.report.scan import Marked, scan_page
 from spectralbio.report.tables import table_bytes
 from spectralbio.scoring.executors import Executor
+from spectralbio.scoring.parts import substitution_frame
 from spectralbio.scoring.placement import place
 from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_named
 from spectralbio.scoring.table import score_plan
@@ -28,7 +29,6 @@ from spectralbio.variants import (
     TRANSCRIPT,
     Change,
     Protein,
-    Substitution,
     saturate,
 )
 
@@ -69,8 +69,7 @@ def scan(
     plan = plan_table(VariantTable(pl.DataFrame(), list(changes)), proteins, method)
     folder = Path(out, "parts") if out else None
     result = plan.spread(score_plan(plan, method, model, precision, runner, folder))
-    parts = pl.DataFrame(dict(zip(Substitution._fields, zip(*every, strict=True), strict=True)))
-    result = result.hstack(parts)
+    result = result.hstack(substitution_frame(every))
     if paths:
         page = scan_page(target, result, marked, f"{protocol} protocol, {model or method.model}")
         write_together({paths[0]: table_bytes(result), paths[1]: page.encode()})

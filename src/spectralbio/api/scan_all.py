@@ -33,7 +33,7 @@ def scan_all(
     proteins = Fasta(Path(fasta)).every()
     scorer = Scorer(method, Model(model or method.model, precision, cached=False, quiet=True))
     planned = [
-        {Path(out, scorer.file_name(part)): part for part in parts}
+        scorer.files(Path(out), parts)
         for protein in proteins
         if (parts := saturating_parts(protein, method))
     ]
@@ -43,7 +43,7 @@ def scan_all(
         raise SpectralBioError(f"{out} holds the parts of another job: choose another folder")
     marker.unlink(missing_ok=True)
     runner.complete(scorer, every)
-    deque(finished_proteins(scorer, [list(own) for own in planned]), maxlen=0)
+    deque(finished_proteins(scorer, planned), maxlen=0)
     write_bytes(marker, b"")
     left_out = "non-standard residues" + ("" if method.scores_start_loss else " and Met1")
     log.info("%d of %d protein(s) have rows; %s have none", len(planned), len(proteins), left_out)

@@ -14,7 +14,7 @@ from spectralbio.features.passes import reading_rows, window_rows
 
 _CPU_TOKENS = 1024
 _MOST_GPU_TOKENS = 131_072
-_BYTES_PER_TOKEN_AND_WIDTH = 256  # about twice what a batch holds at its peak
+_BYTES_PER_TOKEN_AND_WIDTH = 256  # an estimate with room to spare; halving covers the rest
 
 
 class Engine:

@@ -1,6 +1,6 @@
 """Score parts in this process or on Ray, and keep each as it finishes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -52,7 +52,7 @@ class Executor:
                 advance(todo[number].size)
 
 
-def finished_proteins(scorer: Scorer, files: Sequence[Sequence[Path]]) -> Iterator[pl.DataFrame]:
+def finished_proteins(scorer: Scorer, files: Iterable[Collection[Path]]) -> Iterator[pl.DataFrame]:
     """Each protein's table, from its files. A score that is scaled over the protein is known
     only now, and is written into them."""
     for paths in files:

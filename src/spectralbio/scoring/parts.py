@@ -43,20 +43,24 @@ class Scorer:
     protocol: Protocol
     model: Model
 
-    def file_name(self, part: Part) -> str:
+    def files(self, folder: Path, parts: Iterable[Part]) -> dict[Path, Part]:
         method = (self.model.checkpoint.identity, self.model.precision, repr(self.protocol))
-        return f"part-{entry_key(*method, FORMAT_VERSION, repr(part))}.parquet"
+        return {
+            folder / f"part-{entry_key(*method, FORMAT_VERSION, repr(part))}.parquet": part
+            for part in parts
+        }
 
     def __call__(self, part: Part) -> bytes:
         changes = part.substitutions()
-        names = pl.DataFrame(
-            dict(zip(Substitution._fields, zip(*changes, strict=True), strict=True))
+        table = (
+            substitution_frame(changes)
+            .with_columns(
+                gene=pl.lit(part.protein.name),
+                record=pl.lit(part.protein.accession),
+                variant=pl.concat_str(Substitution._fields),
+            )
+            .select(NAME_COLUMNS)
         )
-        table = names.with_columns(
-            gene=pl.lit(part.protein.name),
-            record=pl.lit(part.protein.accession),
-            variant=pl.concat_str(Substitution._fields),
-        ).select(NAME_COLUMNS)
         return parquet_bytes(
             table.hstack(self.protocol.features({part.protein: changes}, self.model))
         )
@@ -79,6 +83,10 @@ def saturating_parts(protein: Protein, protocol: Protocol) -> list[Part]:
     return [
         Part(protein, block) for block in blocks if any(sequence[p - 1] in RESIDUES for p in block)
     ]
+
+
+def substitution_frame(changes: Sequence[Substitution]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(Substitution._fields, zip(*changes, strict=True), strict=True)))
 
 
 def parquet_bytes(table: pl.DataFrame) -> bytes:

@@ -84,14 +84,11 @@ def score_plan(
         return protocol.score(plan.work, Model(name, precision))
     scorer = Scorer(protocol, Model(name, precision, cached=False, quiet=True))
     folder = parts or cache_root() / "parts"
-    planned = [
-        {folder / scorer.file_name(part): part for part in listed_parts(*item, protocol)}
-        for item in plan.work.items()
-    ]
+    planned = [scorer.files(folder, listed_parts(*item, protocol)) for item in plan.work.items()]
     every = {path: part for own in planned for path, part in own.items()}
     check_writable(next(iter(every)))
     executor.complete(scorer, every)
-    tables = finished_proteins(scorer, [list(own) for own in planned])
+    tables = finished_proteins(scorer, planned)
     scores = pl.concat(
         pl.DataFrame({"variant": list(map(str, changes))}).join(
             table, "variant", maintain_order="left"
