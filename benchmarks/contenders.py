@@ -35,7 +35,7 @@ class Contender(NamedTuple):
 
 
 def ours(precision: str, folder: Path) -> Contender:
-    engine = Engine(load_encoder(folder, DEVICE, precision))
+    engine = Engine(load_encoder(folder, DEVICE, precision, fixed=True))
 
     def results(jobs: Sequence[Any]) -> dict[Any, Array]:
         return {

@@ -13,8 +13,9 @@ from safetensors.torch import load_file, save_file
 from support import SEQUENCE, tiny_model
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.esm.checkpoints import resolve
+from spectralbio.esm.checkpoints import Checkpoint, resolve
 from spectralbio.esm.encoder import MASK, load_encoder
+from spectralbio.features.model import Model
 
 CPU = torch.device("cpu")
 
@@ -42,7 +43,7 @@ def mixed_batch(encoder):
 @pytest.mark.parametrize("size", ["8M", "35M", pytest.param("150M", marks=pytest.mark.slow)])
 def test_real_weights_match_fair_esm_padded_and_alone(weights, size):
     oracle = load_fair_esm(weights(size))
-    encoder = load_encoder(weights(size), CPU)
+    encoder = load_encoder(weights(size), CPU, fixed=True)
     tokens = mixed_batch(encoder)
     assert_matches(encoder, oracle, tokens)
     assert_matches(encoder, oracle, tokens[1:2, :25])
@@ -102,6 +103,21 @@ def test_sharded_folders_give_the_same_states(weights, tmp_path, entry, save):
     sharded, whole = load_encoder(resolve(str(tmp_path)).fetch()), load_encoder(weights("8M"))
     tokens = whole.tokenize([SEQUENCE])
     assert torch.equal(sharded.last_layer(tokens), whole.last_layer(tokens))
+
+
+@pytest.mark.parametrize("from_hub", [True, False])
+def test_only_the_hubs_files_are_used_in_place(weights, tmp_path, monkeypatch, from_hub):
+    folder = shutil.copytree(weights("8M"), tmp_path / "model")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    monkeypatch.setattr(Checkpoint, "fetch", lambda _: folder)
+    encoder = Model("8M" if from_hub else str(folder)).engine.encoder
+    tokens = encoder.tokenize([SEQUENCE])
+    before = encoder.last_layer(tokens)
+    file = folder / "model.safetensors"
+    with file.open("r+b") as stream:
+        stream.write(bytes(file.stat().st_size))
+    assert torch.equal(encoder.last_layer(tokens), before) != from_hub
 
 
 def test_a_pickles_code_never_runs(tmp_path):

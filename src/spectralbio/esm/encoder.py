@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.esm.linear import Linear, choose_strategy
+from spectralbio.esm.linear import Linear, choose_strategy, keeps_weights
 from spectralbio.esm.weights import Weights, read_weights
 
 TOKEN_IDS: dict[str, int] = Alphabet.from_architecture("ESM-1b").to_dict()
@@ -49,8 +49,8 @@ class _Parts:
 
         def fused(kind: str) -> Tensor:
             q, k, v = (self.tensor(f"{name}.{part}_proj.{kind}") for part in "qkv")
-            paired = torch.unflatten(torch.cat([q, k]), 0, (2 * heads, 2, -1)).transpose(1, 2)
-            return torch.cat([paired.flatten(0, 2), v])
+            q, k = (torch.unflatten(part, 0, (heads, 2, -1)).transpose(1, 2) for part in (q, k))
+            return torch.cat([q, k, v.view(q.shape)]).flatten(0, 2)
 
         return self._make_linear(fused("weight"), fused("bias"))
 
@@ -164,12 +164,16 @@ class Encoder:
 
 
 def load_encoder(
-    path: Path, device: torch.device | None = None, precision: str = "exact"
+    path: Path, device: torch.device | None = None, precision: str = "exact", *, fixed: bool = False
 ) -> Encoder:
-    """Load a Hugging Face folder or a fair-esm `.pt` file, on the GPU if there is one."""
+    """Load a Hugging Face folder or a fair-esm `.pt` file, on the GPU if there is one.
+
+    Files that are `fixed`, and so never rewritten, are used in place where the layers allow it.
+    """
     device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return Encoder(read_weights(path), device, precision)
+        weights = read_weights(path, mapped=fixed and keeps_weights(device))
+        return Encoder(weights, device, precision)
     except pickle.UnpicklingError as error:
         raise SpectralBioError(
             f"{path} is not plain tensors, and loading it could run its code: use safetensors"

@@ -25,6 +25,11 @@ def choose_strategy(precision: str, device: torch.device) -> Strategy:
     return float32
 
 
+def keeps_weights(device: torch.device) -> bool:
+    """Whether layers multiply by the tensors they are given, and not by moved or packed copies."""
+    return device.type == "cpu" and not _onednn_is_faster()
+
+
 def float32(weight: Tensor, bias: Tensor) -> Linear:
     if weight.device.type != "cpu" or not _onednn_is_faster():
         return lambda x, _: functional.linear(x, weight, bias)

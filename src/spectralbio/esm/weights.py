@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
+from safetensors.torch import load_file
 from torch import Tensor
 
 from spectralbio.esm.checkpoints import weight_files
@@ -45,20 +46,23 @@ class Weights:
     readers: dict[str, TensorReader]
 
 
-def read_weights(path: Path) -> Weights:
-    return _read_hub_folder(path) if path.is_dir() else _read_fair_esm(path)
+def read_weights(path: Path, *, mapped: bool = False) -> Weights:
+    """With `mapped`, safetensors are views of their file, which processes share, and not copies."""
+    return _read_hub_folder(path, mapped) if path.is_dir() else _read_fair_esm(path)
 
 
-def _read_hub_folder(folder: Path) -> Weights:
+def _read_hub_folder(folder: Path, mapped: bool) -> Weights:
     config = json.loads((folder / "config.json").read_bytes())
     readers: dict[str, TensorReader] = {}
     for file in weight_files(folder):
-        if file.suffix == ".safetensors":
+        if file.suffix != ".safetensors":
+            readers |= _readers(_unpickle(file))
+        elif mapped:
+            readers |= {_fair_esm_name(name): view.detach for name, view in load_file(file).items()}
+        else:
             with safe_open(file, "pt") as tensors:
                 names = tensors.keys()
             readers |= {_fair_esm_name(name): partial(_read_one, file, name) for name in names}
-        else:
-            readers |= _readers(_unpickle(file))
     return Weights(
         layers=config["num_hidden_layers"],
         heads=config["num_attention_heads"],

@@ -43,7 +43,9 @@ class Model:
         from spectralbio.esm.encoder import load_encoder
         from spectralbio.features.engine import Engine
 
-        return Engine(load_encoder(self.checkpoint.fetch(), precision=self.precision))
+        # A user's own file could be overwritten midway, under the old weights' cache keys.
+        from_hub = self.checkpoint.path is None
+        return Engine(load_encoder(self.checkpoint.fetch(), None, self.precision, fixed=from_hub))
 
     def key(self, job: Window | Reading) -> str:
         return entry_key(self.checkpoint.identity, self.precision, *job)
