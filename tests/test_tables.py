@@ -5,6 +5,8 @@ from collections import Counter
 
 import polars as pl
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
 from spectralbio import Columns, SpectralBioError
@@ -46,6 +48,7 @@ def changes(table):
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
+        CLEAN.replace("\n", "\r").encode("macroman"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
@@ -74,6 +77,21 @@ def test_a_messy_file_reads_like_the_clean_one(read, data):
 )
 def test_other_layouts(read, text):
     assert changes(read(text)) == [(None, "K2A"), (None, "T3P")]
+
+
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+@example("TP53,R175H\u200b\nTP53,Arg175→His\n", "utf-8")
+@example("# charset=cp1252\ncafé", "utf-8")
+def test_unicode_text_is_never_taken_for_another_encoding(text, encoding):
+    assert content.decode(text.encode(encoding), "in") == text
+
+
+@given(st.text("éüµ±€–“ ,K2A\n"))
+def test_what_is_not_unicode_is_windows_text(text):
+    assert content.decode(f"{text}é".encode("cp1252"), "in") == f"{text}é"
 
 
 def test_no_row_or_cell_is_lost(read):
@@ -108,6 +126,7 @@ def test_an_unnamed_column_is_the_gene_only_if_it_names_a_known_protein(read):
         (b"PK\x03\x04 not a workbook", "not a workbook"),
         (b"PAR1 cut short", "damaged Parquet"),
         (bytes(range(256)), "not text"),
+        (CLEAN.encode("utf-16")[:-1], "not text"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -31,7 +31,8 @@ SYMBOL = re.compile(r"[A-Z][A-Z\d-]{0,24}", re.I)
 
 _CODES = THREE_LETTER | {"TER": "*", "STOP": "*", "X": "*", "SEC": "U", "PYL": "O", "XAA": "X"}
 _CODE = "|".join([*_CODES, "[A-Z*]"])
-_ONE_SITE = re.compile(rf"({_CODE}) ?(\d{{1,9}}) ?({_CODE}|[=?])")
+_THEN_NUCLEOTIDES = r"\)? ?\(C\.\d[^ (),;]*"
+_ONE_SITE = re.compile(rf"({_CODE}) ?(\d{{1,9}}) ?({_CODE}|[=?])(?:{_THEN_NUCLEOTIDES})?")
 _SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([;:,+/_ ] ?(P\.)?(?:{_CODE})\d+\S*)")
 _OTHER_KINDS = (
     (re.compile(rf"(?:{_CODE})\d+(?:{_CODE})?FS\S*"), FRAMESHIFT),
@@ -45,7 +46,8 @@ _OTHER_KINDS = (
 )
 _PREFIX = re.compile(r"(?P<name>[\w.|-]+?)(?:\((?P<gene>[\w.-]+)\))?(?: ?: ?| +)(?P<rest>\S.*)")
 _NUCLEOTIDES = re.compile(r"[CGMNR]\.[-*(\[\d]", re.I)
-_PROTEIN_PART = re.compile(r"[ (:]P\.(.+)", re.I)
+_PROTEIN_PART = re.compile(r"[ (:;,/|]P\.(.+)", re.I)
+_INVISIBLE = str.maketrans("\xa0\u2009\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
 # These human genes are spelt like substitutions, so C1R:V50D is not a double mutant.
 _GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S100[BGPZ]", re.I)
 _LONGEST_CHANGE = 1000
@@ -112,7 +114,7 @@ def parse_change(text: str) -> Change:
         return Change(text, NO_VARIANT)
     if len(text) > _LONGEST_CHANGE:
         return Change(text, UNREADABLE)
-    rest, gene, transcript = text.replace("\xa0", " "), None, None
+    rest, gene, transcript = text.translate(_INVISIBLE).strip(), None, None
     kind, substitution = _parse_protein_part(rest)
     named = _PREFIX.fullmatch(rest) if kind in (UNREADABLE, MULTI_RESIDUE) else None
     if named and _is_name(named["name"], kind):

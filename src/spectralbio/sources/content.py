@@ -4,9 +4,10 @@ import gzip
 import io
 import sys
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from spectralbio.errors import SpectralBioError
 
@@ -45,7 +46,8 @@ def read_content(path: Path) -> bytes:
 
 
 def decode(content: bytes, name: str) -> str:
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.9).best()
-    if text is None or "\0" in str(text):
-        raise SpectralBioError(f"{name} is not text that can be read: save it as UTF-8")
-    return str(text).removeprefix("\ufeff")
+    """By fixed rules: a statistical guess goes wrong, since variants do not read like prose."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := guess_bytes(content)[0]):
+            return text.removeprefix("\ufeff")
+    raise SpectralBioError(f"{name} is not text that can be read: save it as UTF-8")
