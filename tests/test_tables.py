@@ -43,6 +43,7 @@ def changes(table):
         CLEAN.replace("gene,variant", "GENE SYMBOL,Protein Change"),
         CLEAN.replace("variant", "what we found"),
         CLEAN.replace("DEMO", '"DEMO"'),
+        CLEAN.replace("DEMO", "DEMO\u200b"),
         "Variants\nExported 2024-05-01, by the lab\n\n" + CLEAN,
         "Table S1: R175H and others,,\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -94,6 +95,29 @@ def test_what_is_not_unicode_is_windows_text(text):
     assert content.decode(f"{text}é".encode("cp1252"), "in") == f"{text}é"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"variant" "x" "y"\n"1" "K2A" 5 7\n"2" "T3P" 6 8\n',
+        "pos\twt\tmut\tx\n1\t2\tK\tA\t5\n2\t3\tT\tP\t6\n",
+        "variant,x\nK2A,5,a note\nT3P,6,another\n",
+        "pos,wt,mut,x\n2,K,A,5,a note\n3,T,P,6,another\n",
+        "change,x\nK2A,5,\nT3P,6,\n",
+        "variant,T47D,x\nK2A,1,5\nT3P,2,6\n",
+        "wt,pos,mut,T47D,x\nK,2,A,1,5\nT,3,P,2,6\n",
+    ],
+)
+def test_titles_stay_over_their_columns(read, text):
+    table = read(text)
+    assert changes(table) == [(None, "K2A"), (None, "T3P")]
+    assert table.columns["x"].to_list() == ["5", "6"]
+
+
+def test_a_symbol_outranks_a_gene_id(read):
+    maf = "Hugo_Symbol\tHGVSp_Short\tGene\nDEMO\tp.K2A\tENSG00000000001\n"
+    assert changes(read(maf)) == [("DEMO", "K2A")]
+
+
 def test_no_row_or_cell_is_lost(read):
     table = read('variant,a,A\nK2A,007,"two\nlines",extra\n,1\noops\n')
     assert table.columns.columns == ["variant", "a", "A_3", "column_4"]
@@ -116,6 +140,7 @@ def test_an_unnamed_column_is_the_gene_only_if_it_names_a_known_protein(read):
     [
         ("", "is empty"),
         ("gene,variant\n", "a header but no rows"),
+        ("x\ty\nK2A\t5\t7\nT3P\t6\t8\n", "2 titles for 3 columns"),
         ("a,b\n1,2\n", "no column holds variants"),
         ("first,second\nK2A,K9A\n", "hold different variants: choose one with --variant-column"),
         ('variant,note\nK2A,"open\nT3P,x\n', "line 2: a cell opens a quotation mark"),

@@ -28,6 +28,7 @@ UNREADABLE = "unreadable: expected a change such as R175H or p.Arg175His"
 ACCESSION = re.compile(r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?", re.I)
 TRANSCRIPT = re.compile(r"([NX][MP]_\d+|ENS[TP]\d+)(\.\d+)?", re.I)
 SYMBOL = re.compile(r"[A-Z][A-Z\d-]{0,24}", re.I)
+INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # pasted in from web pages
 
 _CODES = THREE_LETTER | {"TER": "*", "STOP": "*", "X": "*", "SEC": "U", "PYL": "O", "XAA": "X"}
 _CODE = "|".join([*_CODES, "[A-Z*]"])
@@ -47,7 +48,6 @@ _OTHER_KINDS = (
 _PREFIX = re.compile(r"(?P<name>[\w.|-]+?)(?:\((?P<gene>[\w.-]+)\))?(?: ?: ?| +)(?P<rest>\S.*)")
 _NUCLEOTIDES = re.compile(r"[CGMNR]\.[-*(\[\d]", re.I)
 _PROTEIN_PART = re.compile(r"[ (:;,/|]P\.(.+)", re.I)
-_INVISIBLE = str.maketrans("\xa0\u2009\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
 # These human genes are spelt like substitutions, so C1R:V50D is not a double mutant.
 _GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S100[BGPZ]", re.I)
 _LONGEST_CHANGE = 1000
@@ -114,7 +114,7 @@ def parse_change(text: str) -> Change:
         return Change(text, NO_VARIANT)
     if len(text) > _LONGEST_CHANGE:
         return Change(text, UNREADABLE)
-    rest, gene, transcript = text.translate(_INVISIBLE).strip(), None, None
+    rest, gene, transcript = " ".join(INVISIBLE.sub("", text).split()), None, None
     kind, substitution = _parse_protein_part(rest)
     named = _PREFIX.fullmatch(rest) if kind in (UNREADABLE, MULTI_RESIDUE) else None
     if named and _is_name(named["name"], kind):

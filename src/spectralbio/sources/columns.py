@@ -8,6 +8,7 @@ import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.variants import (
+    INVISIBLE,
     NO_PROTEIN_CHANGE,
     NO_VARIANT,
     SYMBOL,
@@ -77,7 +78,8 @@ def cells(table: pl.DataFrame, column: str) -> pl.Series:
     series = table[column]
     if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object, pl.Duration):
         return pl.repeat("", table.height, eager=True)
-    return series.cast(pl.String).fill_null("").str.strip_chars()
+    texts = series.cast(pl.String).fill_null("")
+    return texts.str.replace_all(INVISIBLE.pattern, "").str.strip_chars()
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
@@ -112,8 +114,9 @@ def protein_names(
     """
     if choice:
         return cells(table, chosen_column(table, choice))
-    for column in columns_named(table, GENE_NAMES):
-        return cells(table, column)
+    if titled := columns_named(table, GENE_NAMES):
+        # VEP's tables and MAF files have an id under "Gene", and the symbol in another column.
+        return cells(table, min(titled, key=lambda column: _holds_gene_ids(table, column)))
     for column in table.columns:
         sample = _sample(table, column)
         identifiers = all(SYMBOL.fullmatch(c) or TRANSCRIPT.fullmatch(c) for c in sample)
@@ -134,6 +137,10 @@ def _sample(table: pl.DataFrame, column: str) -> list[str]:
     values = cells(table, column)
     values = values.filter(values != "")
     return values.gather_every(max(1, len(values) // _SAMPLE)).to_list()
+
+
+def _holds_gene_ids(table: pl.DataFrame, column: str) -> bool:
+    return all(re.fullmatch(r"(ENSG|HGNC:)?[\d.]+|-", cell) for cell in _sample(table, column))
 
 
 def _protein_change_share(table: pl.DataFrame, column: str) -> float:

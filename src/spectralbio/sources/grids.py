@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +11,16 @@ from typing import NamedTuple
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.sources.columns import HEADER_NAMES, is_variant, listed, plain_name
+from spectralbio.sources.columns import listed
 from spectralbio.sources.content import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_limit
-
-Row = list[str]
+from spectralbio.sources.headers import (
+    Row,
+    aligned,
+    has_variant,
+    header_index,
+    holds_variants,
+    is_header,
+)
 
 _HEAD_ROWS = 200
 _CHUNK_ROWS = 50_000
@@ -57,7 +62,7 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
         if sheet and sheet not in titles:
             raise SpectralBioError(f"{name} has no sheet {sheet!r}, only {listed(titles)}")
         choices = [sheet] if sheet else titles
-        filled = [t for t in choices if len(choices) == 1 or _holds_variants(_head(rows(t)))]
+        filled = [t for t in choices if len(choices) == 1 or holds_variants(_head(rows(t)))]
         if len(filled) > 1:
             raise SpectralBioError(f"{name} has variants in {listed(filled)}: choose with --sheet")
         return _grid(rows((filled or titles)[0]), name)
@@ -112,11 +117,11 @@ def _fit(lines: list[str], separator: str) -> tuple[int, bool, int]:
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
     widths = Counter(map(len, rows)).most_common(1)
     usual = widths[0][0] if widths else 0
-    named = [len(row) for row in rows if _is_header(row)]
+    named = [len(row) for row in rows if is_header(row)]
     # Below a one-word header, "K2A,T3P" is a double mutant and not two columns.
     splits = usual > 1 and separator != " " and (not named or max(named) > 1)
     steady = sum(len(row) == usual for row in rows) if splits else 0
-    return sum(map(_has_variant, rows)), usual > 1 and usual in named, steady
+    return sum(map(has_variant, rows)), usual > 1 and usual in named, steady
 
 
 def _grid(rows: Iterable[Row], name: str) -> Grid:
@@ -124,55 +129,20 @@ def _grid(rows: Iterable[Row], name: str) -> Grid:
     head = _head(rows)
     if not head:
         raise SpectralBioError(f"{name} is empty")
-    at = _header_index(head)
+    at = header_index(head)
     if at is None:
         return Grid(table_of([], chain(head, rows), name))
-    return Grid(table_of(head[at], chain(head[at + 1 :], rows), name), rows_above_header=at)
-
-
-def _header_index(head: list[Row]) -> int | None:
-    with_variants = [i for i, row in enumerate(head) if _has_variant(row)]
-    # A title may mention one variant; above a real header there are never two.
-    named = [i for i, row in enumerate(head[: [*with_variants, None, None][1]]) if _is_header(row)]
-    if named:
-        return max(named, key=lambda i: (_filled_cells(head[i]), -i))
-    if not with_variants:
-        return max(range(len(head)), key=lambda i: _filled_cells(head[i]))
-    column = next(i for i, cell in enumerate(head[with_variants[0]]) if is_variant(cell))
-    above = [
-        i
-        for i, row in enumerate(head[: with_variants[0]])
-        if not re.fullmatch(r"[A-Za-z.]{0,5}\d+\S*", "".join(row[column : column + 1]).strip())
-    ]
-    return max(above, key=lambda i: (_filled_cells(head[i]), i), default=None)
+    below = head[at + 1 :]
+    table = table_of(aligned(head[at], below, name), chain(below, rows), name)
+    return Grid(table, rows_above_header=at)
 
 
 def _head(rows: Iterable[Row]) -> list[Row]:
     return list(islice(filter(_filled, rows), _HEAD_ROWS))
 
 
-def _holds_variants(head: list[Row]) -> bool:
-    return any(map(_has_variant, head)) or any(
-        _is_header(row) and _filled_cells(row) >= 3 for row in head[:-1]
-    )
-
-
-def _is_header(row: Row) -> bool:
-    # A whole line such as "hgvs,p" is not one name, though it would be without its comma.
-    names = (plain_name(cell) for cell in row if not re.search("[\t,;|]", cell))
-    return not HEADER_NAMES.isdisjoint(names) and not _has_variant(row)
-
-
-def _has_variant(row: Row) -> bool:
-    return any(map(is_variant, row))
-
-
 def _filled(row: Row) -> bool:
     return any(map(str.strip, row))
-
-
-def _filled_cells(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
 
 
 def _cell_text(cell: object) -> str:

@@ -10,7 +10,8 @@ import polars as pl
 from spectralbio.errors import SpectralBioError
 from spectralbio.sources.columns import plain_name
 from spectralbio.sources.content import MAX_ROWS, check_limit
-from spectralbio.sources.grids import Row, table_of
+from spectralbio.sources.grids import table_of
+from spectralbio.sources.headers import Row
 from spectralbio.variants import NO_PROTEIN_CHANGE, Change, parse_change
 
 _REF, _ALT, _INFO = 3, 4, 7
