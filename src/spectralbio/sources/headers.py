@@ -22,9 +22,9 @@ def header_index(head: list[Row]) -> int | None:
     # A title may mention one variant; above a real header there are never two.
     named = [i for i, row in enumerate(head[: [*with_variants, None, None][1]]) if is_header(row)]
     if named:
-        return max(named, key=lambda i: (filled_cells(head[i]), -i))
+        return max(named, key=lambda i: (_filled_cells(head[i]), -i))
     if not with_variants:
-        return max(range(len(head)), key=lambda i: filled_cells(head[i]))
+        return max(range(len(head)), key=lambda i: _filled_cells(head[i]))
     first = with_variants[0]
     columns = [i for i, cell in enumerate(head[first]) if is_variant(cell)]
     # A cell line such as T47D can head a column, but has no variants below it.
@@ -37,7 +37,7 @@ def header_index(head: list[Row]) -> int | None:
         for i, row in enumerate(head[:first])
         if not re.fullmatch(r"[A-Za-z.]{0,5}\d+\S*", "".join(row[column : column + 1]).strip())
     ]
-    return max(above, key=lambda i: (filled_cells(head[i]), i), default=None)
+    return max(above, key=lambda i: (_filled_cells(head[i]), i), default=None)
 
 
 def aligned(header: Row, rows: list[Row], name: str) -> Row:
@@ -57,7 +57,7 @@ def aligned(header: Row, rows: list[Row], name: str) -> Row:
 
 def holds_variants(head: list[Row]) -> bool:
     return any(map(has_variant, head)) or any(
-        is_header(row) and filled_cells(row) >= 3 for row in head[:-1]
+        is_header(row) and _filled_cells(row) >= 3 for row in head[:-1]
     )
 
 
@@ -69,7 +69,7 @@ def has_variant(row: Row) -> bool:
     return any(map(is_variant, row))
 
 
-def filled_cells(row: Row) -> int:
+def _filled_cells(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
