@@ -20,8 +20,10 @@ from spectralbio.sources.fasta import Fasta
 REDUCED = [linear.bfloat16_differences, linear.float16_differences]
 
 
+@pytest.mark.parametrize("is_cpu", [True, False])
 @pytest.mark.parametrize("strategy", REDUCED)
-def test_a_small_difference_of_large_states_survives(strategy):
+def test_a_small_difference_of_large_states_survives(monkeypatch, strategy, is_cpu):
+    monkeypatch.setattr(torch.Tensor, "is_cpu", is_cpu)
     torch.manual_seed(0)
     weight, bias, wild_types = torch.randn(24, 16), torch.randn(24), 100 * torch.randn(3, 5, 16)
     moved = 0.01 * torch.randn(2, 3, 5, 16)

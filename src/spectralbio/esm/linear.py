@@ -1,7 +1,7 @@
 """Linear layers, which take nearly all of the time. A precision is a way to compute them.
 
-A layer maps float32 to float32. Its batch is `copies` equal runs of sequences: the wild types,
-and then, in each later run, a mutant of every one.
+A layer maps float32 to float32, and may overwrite its input. Its batch is `copies` equal runs of
+sequences: the wild types, and then, in each later run, a mutant of every one.
 """
 
 from collections.abc import Callable
@@ -53,10 +53,15 @@ def _by_difference(whole: Linear, weight: Tensor, x: Tensor, copies: int) -> Ten
     if copies == 1:
         return whole(x, 1)
     runs = torch.unflatten(x, 0, (copies, -1))
-    moved = torch.sub(runs[1:], runs[0], out=weight.new_empty(runs[1:].shape))
     result = x.new_empty(*runs.shape[:-1], len(weight))
     result[0] = whole(runs[0], 1)
-    torch.add(result[0], functional.linear(moved, weight), out=result[1:])
+    if x.is_cpu:
+        # A GPU converts inside the kernel; a CPU would allocate a float32 copy for each step.
+        moved = runs[1:].sub_(runs[0]).to(weight.dtype)
+        result[1:].copy_(functional.linear(moved, weight)).add_(result[0])
+    else:
+        moved = torch.sub(runs[1:], runs[0], out=weight.new_empty(runs[1:].shape))
+        torch.add(result[0], functional.linear(moved, weight), out=result[1:])
     return result.flatten(0, 1)
 
 

@@ -24,9 +24,10 @@ def shift_features(states: Tensor) -> dict[str, Tensor]:
     moved = states[1:] - states[0]
     distance = torch.linalg.matrix_norm(moved)
     moved -= moved.mean(-2, keepdim=True)
-    middle = torch.add(wild_type, moved, alpha=0.5)
-    cross = moved @ middle.mT
-    energy = 2 * ((moved @ moved.mT) * (middle @ middle.mT) + cross * cross.mT).sum(_MATRIX)
+    own, mixed = moved @ moved.mT, torch.einsum("csrd,sqd->csrq", moved, wild_type)
+    cross = mixed + own / 2  # DSᵀ
+    middle = gram + (cross + mixed.mT) / 2  # SSᵀ
+    energy = 2 * (own * middle + cross * cross.mT).sum(_MATRIX)
     degrees = states.shape[-2] - 1
     return {
         "frob_dist": energy.clamp(min=0).sqrt() / degrees,
