@@ -162,6 +162,8 @@ def test_a_vcf_row_takes_the_transcript_that_fits(fasta, tiny, tmp_path):
         ("G", "G|missense|DEMO|NM_3.1||3/55|T/P|"),
         ("G", "G|intron|DEMO|NM_1.1||||"),
         ("G", "G|missense|DEMO|NM_4.1|p.Ala4Gly|||,G|intron|DEMO|NM_2.1||||YES"),
+        ("G", "G|missense|DEMO|NM_5.1|p.Ala4Gly|||,G|missense|DEMO|NM_6.1|p.Ala7Gly|||"),
+        ("G", "G|missense|DEMO|NM_7.1|p.Ala4Gly|||,G|missense|DEMO|NM_8.1|p.Ala7Gly|||YES"),
     ]  # fmt: skip
     lines = [f"1\t5\t.\tA\t{alt}\t.\t.\tDP=3;CSQ={notes}\n" for alt, notes in records]
     (tmp_path / "in.vcf").write_text(VCF + "".join(lines))
@@ -173,7 +175,35 @@ def test_a_vcf_row_takes_the_transcript_that_fits(fasta, tiny, tmp_path):
         ("G", "T3P", "NM_3.1", "other isoform: NM_3.1 has 55 residues"),
         ("G", None, "NM_1.1", "no protein change"),
         ("G", "A4G", "NM_4.1", "other isoform: NM_4.1 is not the main transcript"),
+        ("G", "A4G", "NM_5.1", "ambiguous: A4G and A7G fit, on different transcripts"),
+        ("G", "A7G", "NM_8.1", "ok"),
     ]
+
+
+@pytest.mark.parametrize("with_hgvs", [True, False])
+def test_a_vep_table_is_not_scored_where_another_isoform_fits_by_chance(
+    fasta, tiny, tmp_path, with_hgvs
+):
+    rows = [
+        ("ENST1", "2", "K/A", "YES", "p.Lys2Ala", "ok"),
+        ("ENST2", "4", "A/G", "-", "p.Ala4Gly", "other isoform: ENST2 is not the main transcript"),
+        ("ENST3", "3/55", "T/P", "-", "p.Thr3Pro", "other isoform: ENST3 has 55 residues"),
+        ("ENST4", "3/70", "T/P", "-", "p.Thr3Pro", "ok"),
+        ("ENST5", "5", "Y/F", "-", "p.Tyr5Phe", "other isoform: ENST5 is not the main transcript"),
+        ("ENST5", "6", "W/F", "-", "p.Trp6Phe", "position 6 is I, not W"),
+        ("ENST6", "5", "Y/F", "-", "p.Tyr5Phe", "ok"),
+        ("ENST6", "6", "I/F", "-", "p.Ile6Phe", "ok"),
+        ("ENST1", "6", "I", "YES", "p.Ile6%3D", "synonymous"),
+        ("ENST1", "-", "-", "YES", "-", "no variant given"),
+    ]
+    lines = [
+        "## ENSEMBL VARIANT EFFECT PREDICTOR",
+        "#Uploaded_variation\tGene\tSYMBOL\tFeature\tProtein_position\tAmino_acids\tCANONICAL\tHGVSp",
+        *("\t".join(["rs1", "ENSG1", "DEMO", *r[:4], r[4] if with_hgvs else "-"]) for r in rows),
+    ]
+    (tmp_path / "vep.txt").write_text("\n".join(lines))
+    result = score(tmp_path / "vep.txt", fasta=fasta, model=tiny)
+    assert result["status"].to_list() == [row[-1] for row in rows]
 
 
 def test_a_real_export_keeps_its_neighbours_apart(pinned, inputs, tiny, caplog):

@@ -84,8 +84,8 @@ class Change(NamedTuple):
     substitution: Substitution | None = None
     gene: str | None = None
     transcript: str | None = None
-    protein_length: int | None = None  # as the annotator of a VCF gives it
-    is_minor: bool = False  # a VCF flags another transcript of the gene as its main one
+    protein_length: int | None = None  # as an annotator gives it
+    is_minor: bool = False  # an annotator flags another transcript of the gene as its main one
 
 
 def saturate(sequence: str, positions: range) -> list[Substitution]:

@@ -1,7 +1,7 @@
 """Put each row's change on a protein, or say why it has no place."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from spectralbio.sources.proteins import Proteins
@@ -22,6 +22,7 @@ _OFFSET_SAMPLE = 200
 Site = tuple[str, int]
 Numbering = tuple[Protein, str | None]
 Option = tuple[Change, Protein | str]
+Merit = tuple[bool, bool, float, bool]
 
 
 class Placed(NamedTuple):
@@ -49,8 +50,10 @@ def place(
                 sites[protein, change.transcript].add(change.substitution[:2])
     fit = {key: _share_matching(own, key[0].sequence) for key, own in sites.items()}
     unfit = {key for key, share in fit.items() if _is_chance(share, len(sites[key]), key[1])}
+    # One matching wild type does not show that this is the transcript's protein.
+    confirmed = {key for key, share in fit.items() if round(share * len(sites[key])) > 1}
 
-    def merit(option: Option) -> tuple[bool, bool, float, bool]:
+    def merit(option: Option) -> Merit:
         change, protein = option
         if not isinstance(protein, Protein):
             return False, False, 0, False
@@ -60,14 +63,11 @@ def place(
 
     placed, used = {}, set()
     for row, row_options in options.items():
-        change, protein = max(row_options, key=merit) if row[1:] else row_options[0]
+        change, protein = _best(row_options, merit) if row[1:] else row_options[0]
         used.add(numbering := (protein, change.transcript))
-        if change.is_minor and isinstance(protein, Protein) and change.substitution:
-            # One matching wild type does not show that this is the transcript's protein.
-            shown = len(sites[protein, change.transcript]) > 1 or "-" in protein.accession
-            if not (shown or change.protein_length):
-                protein = f"other isoform: {change.transcript} is not the main transcript"
-        placed[row] = _placed(change, protein, numbering in unfit, score_start_loss)
+        placed[row] = _placed(
+            change, protein, numbering in unfit, numbering in confirmed, score_start_loss
+        )
     notes = [
         _explain(key, sites[key], share)
         for key, share in fit.items()
@@ -86,12 +86,30 @@ def _with_proteins(row: tuple[Change, ...], proteins: Proteins, among_others: bo
     ]
 
 
+def _best(options: list[Option], merit: Callable[[Option], Merit]) -> Option:
+    """The option that fits best, unless another transcript's other change fits just as well."""
+    change, protein = best = max(options, key=merit)
+    if not isinstance(protein, Protein):
+        return best
+    fitting = {
+        str(other.substitution)
+        for other, own in options
+        if (own, other.is_minor, merit((other, own))) == (protein, change.is_minor, merit(best))
+        if other.substitution and not other.substitution.mismatch(protein.sequence)
+    }
+    if len(fitting) < 2:
+        return best
+    return change, f"ambiguous: {' and '.join(sorted(fitting))} fit, on different transcripts"
+
+
 def _is_chance(share: float, sites: int, transcript: str | None) -> bool:
     """A named transcript has no typing errors, so it takes less to tell that it is another's."""
     return share < 0.5 if transcript else share <= _CHANCE_SHARE and sites >= _SITES_TO_JUDGE
 
 
-def _placed(change: Change, protein: Protein | str, unfit: bool, score_start_loss: bool) -> Placed:
+def _placed(
+    change: Change, protein: Protein | str, unfit: bool, confirmed: bool, score_start_loss: bool
+) -> Placed:
     substitution, variant = change.substitution, str(change.substitution or change.text)
     if not isinstance(protein, Protein):
         return Placed(change.gene, variant, protein, change.transcript)
@@ -101,6 +119,8 @@ def _placed(change: Change, protein: Protein | str, unfit: bool, score_start_los
         status = mismatch
     elif change.protein_length not in (None, len(protein.sequence)):
         status = f"other isoform: {change.transcript} has {change.protein_length} residues"
+    elif change.is_minor and not (confirmed or change.protein_length or "-" in protein.accession):
+        status = f"other isoform: {change.transcript} is not the main transcript"
     elif unfit:
         status = "other numbering: this wild type matches, but most of the others do not"
     elif substitution[:2] == ("M", 1) and not score_start_loss:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.sources.annotations import change_text
 from spectralbio.variants import (
     INVISIBLE,
     NO_PROTEIN_CHANGE,
@@ -43,6 +44,7 @@ GENE_NAMES = _names("gene genesymbol genename symbol hugosymbol hgncsymbol genes
 _PROTEIN_NAMES = _names("protein proteinname proteinid uniprot uniprotid uniprotaccession target")
 _TRANSCRIPT_NAMES = _names("transcript transcriptid refseq feature")
 _CHROMOSOME_NAMES = _names("chr chrom chromosome")
+_VEP_NAMES = _names("aminoacids proteinposition consequence")
 HEADER_NAMES = frozenset(VARIANT_NAMES + CLINVAR_NAMES + POSITION_NAMES + GENE_NAMES)
 _SAMPLE = 300
 
@@ -77,9 +79,16 @@ def cells(table: pl.DataFrame, column: str) -> pl.Series:
     """A column as trimmed text, with "" for nothing."""
     series = table[column]
     if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object, pl.Duration):
-        return pl.repeat("", table.height, eager=True)
+        return _blanks(table)
     texts = series.cast(pl.String).fill_null("")
     return texts.str.replace_all(INVISIBLE.pattern, "").str.strip_chars()
+
+
+def cells_named(table: pl.DataFrame, names: Iterable[str]) -> pl.Series:
+    """The first column that has one of these plain names, or blanks."""
+    for column in columns_named(table, names):
+        return cells(table, column)
+    return _blanks(table)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
@@ -91,24 +100,25 @@ def is_variant(cell: str) -> bool:
 
 
 def variant_texts(table: pl.DataFrame, choice: str | None) -> pl.Series:
-    """Each row's variant, from one column or from three."""
+    """Each row's variant, from one column, from three, or from VEP's two."""
     if choice:
         names = [choice] if choice in table.columns else choice.split(",")
         if len(names) not in (1, 3):
             raise SpectralBioError("--variant-column takes one name, or wild type,position,mutant")
         columns = [chosen_column(table, name) for name in names]
-    else:
-        columns = _named_variant_column(table) or _residue_columns(table) or _by_content(table)
+    elif not (columns := _named_variant_column(table) or _residue_columns(table)):
+        residues, positions, consequences = (cells_named(table, [name]) for name in _VEP_NAMES)
+        if (residues.str.contains("/") & (positions != "")).any():
+            return pl.Series(map(change_text, residues, positions, consequences))
+        columns = _by_content(table)
     if len(columns) == 1:
         return cells(table, columns[0])
     wild_type, position, mutant = (cells(table, column) for column in columns)
     return wild_type + position.str.strip_suffix(".0") + mutant
 
 
-def protein_names(
-    table: pl.DataFrame, choice: str | None, known: Container[str]
-) -> pl.Series | None:
-    """Each row's gene or accession, if a column holds them.
+def protein_names(table: pl.DataFrame, choice: str | None, known: Container[str]) -> pl.Series:
+    """Each row's gene or accession; blanks if no column holds them.
 
     Looking like a symbol is not enough: sample ids do too, and must not be sent to UniProt.
     """
@@ -123,14 +133,16 @@ def protein_names(
         named = plain_name(column) in _PROTEIN_NAMES and not any(map(is_variant, sample))
         if identifiers and any(named or (len(cell) > 1 and cell in known) for cell in sample):
             return cells(table, column)
-    return None
+    return _blanks(table)
 
 
-def transcript_names(table: pl.DataFrame) -> pl.Series | None:
-    for column in columns_named(table, _TRANSCRIPT_NAMES):
-        names = cells(table, column)
-        return names.set(~names.str.contains(f"(?i)^{TRANSCRIPT.pattern}$"), "")
-    return None
+def transcript_names(table: pl.DataFrame) -> pl.Series:
+    names = cells_named(table, _TRANSCRIPT_NAMES)
+    return names.set(~names.str.contains(f"(?i)^{TRANSCRIPT.pattern}$"), "")
+
+
+def _blanks(table: pl.DataFrame) -> pl.Series:
+    return pl.repeat("", table.height, eager=True)
 
 
 def _sample(table: pl.DataFrame, column: str) -> list[str]:

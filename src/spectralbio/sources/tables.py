@@ -10,8 +10,12 @@ from pathlib import Path
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.sources.annotations import MAIN_TRANSCRIPT_FLAGS, protein_length
 from spectralbio.sources.columns import (
     Columns,
+    cells,
+    cells_named,
+    columns_named,
     is_variant,
     protein_names,
     transcript_names,
@@ -24,6 +28,7 @@ from spectralbio.variants import TRANSCRIPT, Change, parse_change
 
 Variants = str | PathLike[str] | Sequence[str] | pl.DataFrame
 
+_UNFLAGGED = r"(?i)^([-.0]?|n/?a|no|false)$"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -87,15 +92,28 @@ def _from_grid(grid: Grid, name: str, columns: Columns, known: Container[str]) -
         raise SpectralBioError(f"{name}: {error}") from error
 
     @cache
-    def read(text: str, gene: str, transcript: str) -> tuple[Change]:
+    def read(text: str, gene: str, transcript: str, position: str, is_minor: bool) -> tuple[Change]:
         change = parse_change(text)
         if TRANSCRIPT.fullmatch(gene):
             gene, transcript = "", gene
         gene, transcript = change.gene or gene, change.transcript or transcript
-        return (change._replace(gene=gene or None, transcript=transcript or None),)
+        length = protein_length(position) if transcript else None
+        return (Change(*change[:3], gene or None, transcript or None, length, is_minor),)
 
-    blank = [""] * table.height
-    given = (blank if names is None else names for names in (genes, transcript_names(table)))
+    transcripts, positions = transcript_names(table), cells_named(table, ["proteinposition"])
+    given = (genes, transcripts, positions, _on_minor_transcript(table, genes, transcripts))
     skipped = grid.rows_above_header
     notes = (f"{name}: skipped {skipped} line(s) above the header",) if skipped else ()
     return VariantTable(table, list(map(read, texts, *given)), notes)
+
+
+def _on_minor_transcript(
+    table: pl.DataFrame, genes: pl.Series, transcripts: pl.Series
+) -> pl.Series:
+    """VEP gives a variant a row for each transcript, and may flag its gene's main one."""
+    flags = (cells(table, column) for column in columns_named(table, MAIN_TRANSCRIPT_FLAGS))
+    flagged = pl.any_horizontal(False, *(~flag.str.contains(_UNFLAGGED) for flag in flags))
+    rows = pl.DataFrame({"gene": genes, "transcript": transcripts}).with_columns(flagged=flagged)
+    has_main = pl.col("flagged").any()
+    is_minor = has_main.over("gene") & ~has_main.over("transcript") & (pl.col("transcript") != "")
+    return rows.select(is_minor).to_series()

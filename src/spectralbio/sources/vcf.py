@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.sources.annotations import MAIN_TRANSCRIPT_FLAGS, change_text, protein_length
 from spectralbio.sources.columns import plain_name
 from spectralbio.sources.content import MAX_ROWS, check_limit
 from spectralbio.sources.grids import table_of
@@ -16,7 +17,6 @@ from spectralbio.variants import NO_PROTEIN_CHANGE, Change, parse_change
 
 _REF, _ALT, _INFO = 3, 4, 7
 _DECLARATION = re.compile(r'##INFO=<ID=(CSQ|ANN|vep),.*(?:Format|annotations): *\'?([^\'"]+)')
-_PREFERRED = ("maneselect", "mane", "canonical", "pick")
 
 
 def is_vcf(text: str) -> bool:
@@ -69,8 +69,8 @@ def _of_allele(
 
 
 def _candidates(notes: list[dict[str, str]]) -> tuple[Change, ...]:
-    notes = sorted(notes, key=lambda note: [not note.get(flag) for flag in _PREFERRED])
-    flagged = [(_change(note), any(map(note.get, _PREFERRED))) for note in notes]
+    notes = sorted(notes, key=lambda note: [not note.get(flag) for flag in MAIN_TRANSCRIPT_FLAGS])
+    flagged = [(_change(note), any(map(note.get, MAIN_TRANSCRIPT_FLAGS))) for note in notes]
     with_main = {change.gene for change, is_main in flagged if is_main}
     changes = [c._replace(is_minor=c.gene in with_main and not is_main) for c, is_main in flagged]
     coding = tuple(change for change in changes if change.kind != NO_PROTEIN_CHANGE)
@@ -78,15 +78,13 @@ def _candidates(notes: list[dict[str, str]]) -> tuple[Change, ...]:
 
 
 def _change(note: dict[str, str]) -> Change:
-    text = unquote(note.get("hgvsp", "")).rpartition(":")[2]
-    if not text and note.get("aminoacids"):
-        before, _, after = note["aminoacids"].partition("/")
-        suffix = "fs" if "frameshift" in note.get("consequence", "") else after or "="
-        text = f"{before}{note.get('proteinposition', '').partition('/')[0]}{suffix}"
+    position = note.get("aaposaalength") or note.get("proteinposition", "")
+    text = unquote(note.get("hgvsp", "")).rpartition(":")[2] or change_text(
+        note.get("aminoacids", ""), position, note.get("consequence", "")
+    )
     change = parse_change(text) if text else Change("", NO_PROTEIN_CHANGE)
-    length = (note.get("aaposaalength") or note.get("proteinposition", "")).partition("/")[2]
     return change._replace(
-        protein_length=int(length) if length.isdecimal() else None,
+        protein_length=protein_length(position),
         gene=note.get("symbol") or note.get("genename") or note.get("gene") or None,
         transcript=note.get("feature") or note.get("featureid") or None,
     )
