@@ -97,7 +97,7 @@ sweep:
   layers: [all, top_half, last8, last4]
   computed:  # radii computed from weights; the other cells are quoted from the authors
     150M: [20, 40, 80, 120]
-    650M: [20, 40, 80]
+    650M: [20, 40, 80, 120]
     3B: []
 
 strata:
