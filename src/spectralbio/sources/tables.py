@@ -97,8 +97,13 @@ def _from_grid(grid: Grid, name: str, columns: Columns, known: Container[str]) -
         if TRANSCRIPT.fullmatch(gene):
             gene, transcript = "", gene
         gene, transcript = change.gene or gene, change.transcript or transcript
-        length = protein_length(position) if transcript else None
-        return (Change(*change[:3], gene or None, transcript or None, length, is_minor),)
+        annotated = change._replace(
+            gene=gene or None,
+            transcript=transcript or None,
+            protein_length=protein_length(position) if transcript else None,
+            is_minor=is_minor,
+        )
+        return (annotated,)
 
     transcripts, positions = transcript_names(table), cells_named(table, ["proteinposition"])
     given = (genes, transcripts, positions, _on_minor_transcript(table, genes, transcripts))
