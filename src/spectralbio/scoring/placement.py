@@ -1,7 +1,7 @@
 """Put each row's change on a protein, or say why it has no place."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from spectralbio.sources.proteins import Proteins
@@ -63,7 +63,9 @@ def place(
 
     placed, used = {}, set()
     for row, row_options in options.items():
-        change, protein = _best(row_options, merit) if row[1:] else row_options[0]
+        change, protein = (
+            _best(row_options, list(map(merit, row_options))) if row[1:] else row_options[0]
+        )
         used.add(numbering := (protein, change.transcript))
         placed[row] = _placed(
             change, protein, numbering in unfit, numbering in confirmed, score_start_loss
@@ -86,15 +88,16 @@ def _with_proteins(row: tuple[Change, ...], proteins: Proteins, among_others: bo
     ]
 
 
-def _best(options: list[Option], merit: Callable[[Option], Merit]) -> Option:
+def _best(options: list[Option], merits: list[Merit]) -> Option:
     """The option that fits best, unless another transcript's other change fits just as well."""
-    change, protein = best = max(options, key=merit)
+    top = max(merits)
+    change, protein = best = options[merits.index(top)]
     if not isinstance(protein, Protein):
         return best
     fitting = {
         str(other.substitution)
-        for other, own in options
-        if (own, other.is_minor, merit((other, own))) == (protein, change.is_minor, merit(best))
+        for (other, own), merit in zip(options, merits, strict=True)
+        if (own, other.is_minor, merit) == (protein, change.is_minor, top)
         if other.substitution and not other.substitution.mismatch(protein.sequence)
     }
     if len(fitting) < 2:

@@ -116,8 +116,9 @@ def _on_minor_transcript(
     table: pl.DataFrame, genes: pl.Series, transcripts: pl.Series
 ) -> pl.Series:
     """VEP gives a variant a row for each transcript, and may flag its gene's main one."""
-    flags = (cells(table, column) for column in columns_named(table, MAIN_TRANSCRIPT_FLAGS))
-    flagged = pl.any_horizontal(False, *(~flag.str.contains(_UNFLAGGED) for flag in flags))
+    if not (flags := columns_named(table, MAIN_TRANSCRIPT_FLAGS)):
+        return pl.repeat(False, table.height, eager=True)
+    flagged = pl.any_horizontal(~cells(table, flag).str.contains(_UNFLAGGED) for flag in flags)
     rows = pl.DataFrame({"gene": genes, "transcript": transcripts}).with_columns(flagged=flagged)
     has_main = pl.col("flagged").any()
     is_minor = has_main.over("gene") & ~has_main.over("transcript") & (pl.col("transcript") != "")
