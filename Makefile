@@ -33,6 +33,6 @@ paper: install
 benchmark: install
 	.venv/bin/pip install --quiet --editable ".[benchmark]"
 	$(PYTHON) -m venv .venv/esm-cpp
-	.venv/bin/python benchmarks/engine.py $(ARGS) \
+	.venv/bin/python timing/engine.py $(ARGS) \
 	  $$(.venv/esm-cpp/bin/pip install --quiet esm-cpp >&2 && echo --esm-cpp .venv/esm-cpp/bin/python)
-	.venv/bin/python benchmarks/commands.py
+	.venv/bin/python timing/commands.py

@@ -27,8 +27,7 @@ stages:
       cmd: spectralbio-stage scan ${item}
       deps:
         - data/snapshots/${item}
-        - ${src}/sources/classification.py
-        - ${src}/sources/clinvar.py
+        - ${src}
       outs:
         - data/clinvar/${item}/scan: {cache: false}
   support:
@@ -37,7 +36,7 @@ stages:
       cmd: spectralbio-stage support ${item}
       deps:
         - data/clinvar/${item}/scan
-        - ${src}/analyses/cohort.py
+        - ${src}
       params: [cohort]
       outs:
         - data/clinvar/${item}/support.tsv: {cache: false}
@@ -57,13 +56,7 @@ stages:
     deps:
       - data/inputs
       - data/clinvar
-      - ${src}/analyses/cohort.py
-      - ${src}/analyses/support.py
-      - ${src}/sources/authors.py
-      - ${src}/sources/classification.py
-      - ${src}/sources/clinvar.py
-      - ${src}/stages/cohorts.py
-      - ${src}/stages/workspace.py
+      - ${src}
     params: [clinvar.months, cohort, panel, study, strata]
     outs:
       - data/cohorts: {cache: false}
@@ -74,9 +67,7 @@ stages:
     cmd: spectralbio-stage benchmark-sets
     deps:
       - data/inputs
-      - ${src}/analyses/benchmarks.py
-      - ${src}/sources/benchmarks.py
-      - ${src}/stages/benchmarks.py
+      - ${src}
     params: [benchmarks]
     outs:
       - data/benchmarks: {cache: false}
@@ -140,13 +131,7 @@ stages:
       - data/cohorts
       - data/features/anchor
       - data/features/panel
-      - ${src}/analyses/anchor.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score, statistics, shuffle_seeds]
     outs:
       - reports/plots: {cache: false}
@@ -161,13 +146,7 @@ stages:
       - data/features/anchor
       - data/features/panel
       - data/features/esm1v.parquet
-      - ${src}/analyses/augmentation.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics]
     metrics:
       - reports/metrics/augmentation.json: {cache: false, persist: true}
@@ -179,13 +158,7 @@ stages:
       - data/cohorts
       - data/features/anchor
       - data/features/panel
-      - ${src}/analyses/panel.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics, panel.anchors]
     metrics:
       - reports/metrics/panel.json: {cache: false, persist: true}
@@ -198,13 +171,7 @@ stages:
       - data/features/anchor
       - data/features/panel
       - data/features/checkpoints
-      - ${src}/analyses/panel.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics, checkpoints, study.candidate]
     metrics:
       - reports/metrics/candidate.json: {cache: false, persist: true}
@@ -216,13 +183,7 @@ stages:
       - data/cohorts
       - data/features/sweep
       - data/features/esm1v.parquet
-      - ${src}/analyses/sweep.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, statistics, sweep, features.model, features.radius]
     metrics:
       - reports/metrics/sweep.json: {cache: false, persist: true}
@@ -234,14 +195,7 @@ stages:
       - data/cohorts
       - data/features/anchor
       - data/features/panel
-      - ${src}/analyses/strata.py
-      - ${src}/analyses/chemistry.py
-      - ${src}/stages/analyses.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics]
     metrics:
       - reports/metrics/strata.json: {cache: false, persist: true}
@@ -254,15 +208,7 @@ stages:
       - data/features/anchor
       - data/features/panel
       - data/features/esm1v.parquet
-      - ${src}/analyses/screen.py
-      - ${src}/analyses/pool.py
-      - ${src}/analyses/chemistry.py
-      - ${src}/stages/screen.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [screen, statistics]
     outs:
       - data/screen/pools.tsv: {cache: false}
@@ -277,14 +223,7 @@ stages:
       - data/cohorts
       - data/screen/pools.tsv
       - data/features/pool
-      - ${src}/analyses/repair.py
-      - ${src}/analyses/screen.py
-      - ${src}/stages/screen.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [screen, statistics]
     metrics:
       - reports/metrics/repair.json: {cache: false, persist: true}
@@ -297,19 +236,17 @@ stages:
       - data/benchmarks
       - data/features/long_context
       - data/features/tune
-      - ${src}/analyses/benchmarks.py
-      - ${src}/analyses/scalings.py
-      - ${src}/sources/benchmarks.py
-      - ${src}/stages/benchmarks.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/scoring/protocols.py
+      - ${src}
     params: [likelihood, benchmarks, statistics]
-    outs:
-      - reports/percentiles.json: {cache: false}
     metrics:
       - reports/metrics/benchmarks.json: {cache: false, persist: true}
+
+  default_score:
+    cmd: spectralbio-stage default-score
+    deps: [data/benchmarks, data/features/long_context, "${src}"]
+    params: [likelihood, masking_stride]
+    outs:
+      - reports/default_score.json: {cache: false}
 
   fair:
     cmd: spectralbio-stage fair
@@ -323,16 +260,7 @@ stages:
       - data/features/esm1v.parquet
       - data/features/long_context/panel.parquet
       - reports/metrics/benchmarks.json
-      - ${src}/analyses/scalings.py
-      - ${src}/scoring/protocols.py
-      - ${src}/analyses/fair.py
-      - ${src}/analyses/repair.py
-      - ${src}/stages/fair.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
     metrics:
       - reports/metrics/fair.json: {cache: false, persist: true}
@@ -345,16 +273,7 @@ stages:
       - data/clinvar
       - data/features/anchor
       - data/features/panel
-      - ${src}/analyses/drift.py
-      - ${src}/analyses/cohort.py
-      - ${src}/sources/classification.py
-      - ${src}/sources/clinvar.py
-      - ${src}/stages/drift.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - ${src}
     params: [score.alpha, score.layers, statistics, clinvar.months]
     metrics:
       - reports/metrics/drift.json: {cache: false, persist: true}
@@ -363,10 +282,8 @@ stages:
     cmd: spectralbio-stage claims
     deps:
       - reports/metrics
-      - ${src}/analyses/claims.py
-      - ${src}/data/claims.yaml
-      - ${src}/data/params.yaml
-      - ${src}/stages/publish.py
+      - data/claims.yaml
+      - ${src}
     params:
       [features, score, statistics, clinvar.months, cohort, panel, study, shuffle_seeds, esm1v,
        sweep, strata, screen]
@@ -381,19 +298,8 @@ stages:
       - data/features/anchor
       - data/features/panel
       - data/features/esm1v.parquet
-      - ${src}/analyses/augmentation.py
-      - ${src}/analyses/panel.py
-      - ${src}/release
-      - ${src}/report/figures.py
-      - ${src}/report/pages.py
-      - ${src}/report/svg.py
-      - ${src}/templates
-      - ${src}/stages/publish.py
-      - ${src}/stats
-      - ${src}/analyses/scores.py
-      - ${src}/scoring/blend.py
-      - ${src}/sources/authors.py
-      - ${src}/stages/evidence.py
+      - templates
+      - ${src}
     params: [features, score, statistics, esm1v.members]
     outs:
       - reports/release: {cache: false}
@@ -404,11 +310,8 @@ stages:
       - data/cohorts
       - reports/claims.json
       - reports/metrics
-      - ${src}/report/figures.py
-      - ${src}/report/pages.py
-      - ${src}/report/svg.py
-      - ${src}/templates
-      - ${src}/stages/publish.py
+      - templates
+      - ${src}
     params: [features, score, statistics, clinvar.months, esm1v, sweep, screen, likelihood,
              masking_stride, benchmarks]
     outs:

@@ -8,8 +8,8 @@ from support import ROOT, SEQUENCE, tiny_model, unavailable
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.esm.checkpoints import resolve
-from spectralbio.params import load_params
-from spectralbio.sources.pinned import obtain, read_pins
+from spectralbio.study.inputs.pinned import obtain, read_pins
+from spectralbio.study.params import load_params
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

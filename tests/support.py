@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from spectralbio.study.params import load_params
 from spectralbio.variants import RESIDUES, THREE_LETTER
 
 ROOT = Path(__file__).parent.parent
+PARAMS = load_params(ROOT / "params.yaml")
 BIN = Path(sys.executable).parent
 EXAMPLE = ROOT / "src/spectralbio/data/example"
 SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFEVV"

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from spectralbio.api.scan import scan
     from spectralbio.api.scan_all import scan_all
     from spectralbio.api.score import score
-    from spectralbio.release.verify import verify
-    from spectralbio.sources.columns import Columns
+    from spectralbio.readers.columns import Columns
+    from spectralbio.study.release.verify import verify
 
 __all__ = [
     "Audit",
@@ -26,7 +26,7 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = {"Audit": "api.audit", "Columns": "sources.columns", "verify": "release.verify"}
+_HOMES = {"Audit": "api.audit", "Columns": "readers.columns", "verify": "study.release.verify"}
 
 
 def __getattr__(name: str) -> Any:

@@ -32,7 +32,9 @@ Table = Annotated[
 Folder = Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")]
 Fasta = Annotated[Path | None, typer.Option(help="The sequences; else they come from UniProt.")]
 Gene = Annotated[str | None, typer.Option(help="Only this gene, accession or transcript.")]
-Protocol = Annotated[str, typer.Option(help="likelihood, masked, paper or paper-frozen.")]
+Protocol = Annotated[
+    str | None, typer.Option(help="likelihood (the default), masked, paper or paper-frozen.")
+]
 Model = Annotated[
     str | None,
     typer.Option(help="8M, 35M, 150M, 650M, 3B, a hub id or a path; else the protocol's own."),
@@ -70,7 +72,7 @@ def score(
     out: Table = None,
     fasta: Fasta = None,
     gene: Gene = None,
-    protocol: Protocol = "likelihood",
+    protocol: Protocol = None,
     model: Model = None,
     precision: Precision = "exact",
     executor: Executor = "local",
@@ -105,7 +107,7 @@ def scan(
         bool, typer.Option("--all", help="Every protein of the FASTA file, as Parquet parts.")
     ] = False,
     gene: Gene = None,
-    protocol: Protocol = "likelihood",
+    protocol: Protocol = None,
     model: Model = None,
     precision: Precision = "exact",
     executor: Executor = "local",

@@ -6,21 +6,28 @@ from pathlib import Path
 
 import polars as pl
 
-from spectralbio.analyses.audit import ProteinAudit, add_blends, audit_protein
-from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_table, result_table
+from spectralbio.api.common import (
+    OUR_COLUMNS,
+    AnyPath,
+    check_outputs,
+    log_summary,
+    plan_table,
+    result_table,
+)
+from spectralbio.constants import paper_constants
 from spectralbio.errors import SpectralBioError
+from spectralbio.evaluation.audit import ProteinAudit, add_blends, audit_protein
 from spectralbio.features.model import Model
 from spectralbio.files import json_bytes, to_plain, write_together
-from spectralbio.params import released_params
 from spectralbio.progress import log
+from spectralbio.readers.columns import Columns, listed
+from spectralbio.readers.outcomes import Outcomes, read_outcomes
+from spectralbio.readers.tables import Variants, read_variants
+from spectralbio.reference.proteins import Proteins
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
 from spectralbio.scoring.protocols import Protocol, protocol_named
 from spectralbio.scoring.table import Plan, status_counts
-from spectralbio.sources.columns import Columns, listed
-from spectralbio.sources.outcomes import Outcomes, read_outcomes
-from spectralbio.sources.proteins import Proteins
-from spectralbio.sources.tables import Variants, read_variants
 
 FORMAT_VERSION = 1
 
@@ -45,8 +52,8 @@ def audit(
 ) -> Audit:
     """Score every row, and audit each protein on the rows that have a label or a measurement.
     With `out`, that folder gets scores.tsv, metrics.json and report.html."""
-    params = released_params()
-    long_context, window = (protocol_named(name, params) for name in ("likelihood", "paper"))
+    params = paper_constants()
+    long_context, window = (protocol_named(name) for name in ("likelihood", "paper"))
     if higher_is not in (None, "fit", "damaging"):
         raise SpectralBioError(f"--higher-is takes fit or damaging, not {higher_is!r}")
     paths = (
@@ -55,7 +62,7 @@ def audit(
     check_outputs(paths, variants, fasta)
     proteins = Proteins(fasta, gene)
     table = read_variants(variants, columns, proteins)
-    outcomes = read_outcomes(table.columns, outcome_column)
+    outcomes = read_outcomes(table.columns, outcome_column, OUR_COLUMNS)
     if higher_is == "fit" and outcomes.kind == "labels":
         raise SpectralBioError(f"{outcomes.column!r} holds labels, where 1 is always pathogenic")
     plan = plan_table(table, proteins, long_context)
@@ -131,7 +138,7 @@ def _distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, li
         )
     distinct = pl.DataFrame(
         [
-            (number, str(change), change.position)
+            (number, str(change), change.start)
             for number, changes in enumerate(plan.work.values())
             for change in changes
         ],

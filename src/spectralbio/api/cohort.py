@@ -4,15 +4,15 @@ from pathlib import Path
 
 import polars as pl
 
-from spectralbio.analyses.cohort import KEPT, dropped_rows, funnel, judge_records
 from spectralbio.api.common import AnyPath, check_outputs
+from spectralbio.constants import Cohort
 from spectralbio.errors import SpectralBioError
 from spectralbio.files import write_together
-from spectralbio.params import Cohort
 from spectralbio.progress import log
+from spectralbio.reference.clinvar import ID_COLUMNS, scan_clinvar
+from spectralbio.reference.cohort import KEPT, dropped_rows, funnel, judge_records
+from spectralbio.reference.proteins import Proteins
 from spectralbio.report.tables import check_format, table_bytes
-from spectralbio.sources.clinvar import ID_COLUMNS, scan_clinvar
-from spectralbio.sources.proteins import Proteins
 from spectralbio.variants import Protein
 
 

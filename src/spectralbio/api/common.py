@@ -7,15 +7,18 @@ from pathlib import Path
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.evaluation.columns import ADDED_COLUMNS
 from spectralbio.files import check_writable
 from spectralbio.progress import log
+from spectralbio.readers.tables import VariantTable
+from spectralbio.reference.proteins import Proteins
 from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import PairProtocol, Protocol
+from spectralbio.scoring.protocols import Protocol, protocol_columns
 from spectralbio.scoring.table import Plan, plan_work, summary, with_user_columns
-from spectralbio.sources.proteins import Proteins
-from spectralbio.sources.tables import VariantTable
 
 AnyPath = str | PathLike[str]
+# What our commands add to a table.
+OUR_COLUMNS = frozenset({*protocol_columns(), *ADDED_COLUMNS})
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: object) -> None:
@@ -44,6 +47,6 @@ def log_summary(plan: Plan, protocol: Protocol) -> None:
         log.warning("%s", note)
     if looked_up := [f"{p.name} {p.accession}" for p in plan.work if p.accession]:
         log.info("UniProt sequences: %s", ", ".join(looked_up))
-    if isinstance(protocol, PairProtocol):
+    if protocol.is_scaled:
         log.info("scores are scaled over each protein's rows in this table, and depend on them")
     log.info("%s row(s): %s", f"{len(plan.rows):,}", summary(plan.rows))

@@ -5,32 +5,24 @@ from pathlib import Path
 
 import polars as pl
 
-from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_table
+from spectralbio.api.common import OUR_COLUMNS, AnyPath, check_outputs, log_summary, plan_table
 from spectralbio.errors import SpectralBioError
+from spectralbio.execution.executors import Executor
+from spectralbio.execution.parts import substitution_frame
+from spectralbio.execution.plans import score_plan
 from spectralbio.files import write_together
-from spectralbio.params import released_params
 from spectralbio.progress import log
+from spectralbio.readers.changes import Change
+from spectralbio.readers.columns import Columns
+from spectralbio.readers.outcomes import read_outcomes
+from spectralbio.readers.tables import Variants, VariantTable, read_variants
+from spectralbio.reference.proteins import Proteins
 from spectralbio.report.scan import Marked, scan_page
 from spectralbio.report.tables import table_bytes
-from spectralbio.scoring.executors import Executor
-from spectralbio.scoring.parts import substitution_frame
 from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, Protocol, protocol_named
-from spectralbio.scoring.table import score_plan
-from spectralbio.sources.columns import Columns
-from spectralbio.sources.outcomes import read_outcomes
-from spectralbio.sources.proteins import Proteins
-from spectralbio.sources.tables import Variants, VariantTable, read_variants
-from spectralbio.variants import (
-    NON_STANDARD,
-    OK,
-    RESIDUES,
-    SYMBOL,
-    TRANSCRIPT,
-    Change,
-    Protein,
-    saturate,
-)
+from spectralbio.scoring.protocols import Protocol, protocol_named
+from spectralbio.status import Kind, Status
+from spectralbio.variants import RESIDUES, SYMBOL, TRANSCRIPT, Protein, saturate
 
 
 def scan(
@@ -40,7 +32,7 @@ def scan(
     region: tuple[int, int] | None = None,
     variants: Variants | None = None,
     out: AnyPath | None = None,
-    protocol: str = DEFAULT_PROTOCOL,
+    protocol: str | None = None,
     model: str | None = None,
     precision: str = "exact",
     executor: str = "local",
@@ -50,7 +42,7 @@ def scan(
     """A row for each substitution of a FASTA file's protein, or of a symbol, accession or
     transcript. `region` is inclusive. With `out`, that folder gets scores.tsv and report.html,
     on which `variants` are marked."""
-    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
+    method, runner = protocol_named(protocol), Executor(executor, workers)
     paths = [Path(out, name) for name in ("scores.tsv", "report.html")] if out else []
     check_outputs(paths, protein, variants)
     proteins, target = _target(str(protein), gene)
@@ -63,7 +55,11 @@ def scan(
 
     every = saturate(target.sequence, range(first, last + 1))
     changes = [
-        (Change("", OK, one) if one.wild_type in RESIDUES else Change(str(one), NON_STANDARD),)
+        (
+            Change("", Kind.OK, one)
+            if one.reference in RESIDUES
+            else Change(str(one), Kind.NON_STANDARD),
+        )
         for one in every
     ]
     plan = plan_table(VariantTable(pl.DataFrame(), list(changes)), proteins, method)
@@ -71,7 +67,7 @@ def scan(
     result = plan.spread(score_plan(plan, method, model, precision, runner, folder))
     result = result.hstack(substitution_frame(every))
     if paths:
-        page = scan_page(target, result, marked, f"{protocol} protocol, {model or method.model}")
+        page = scan_page(target, result, marked, f"{method.name} protocol, {model or method.model}")
         write_together({paths[0]: table_bytes(result), paths[1]: page.encode()})
     log_summary(plan, method)
     return result
@@ -101,11 +97,13 @@ def _marked(
         log.warning("%s", note)
     labels = [None] * len(rows)
     with suppress(SpectralBioError):  # labels only colour the marks
-        if (outcomes := read_outcomes(table.columns, None)).kind == "labels":
+        if (outcomes := read_outcomes(table.columns, None, OUR_COLUMNS)).kind == "labels":
             labels = outcomes.values.to_list()
     return [
         Marked(
-            row.variant, label, "other isoform" if row.protein not in (None, target) else row.status
+            row.variant,
+            label,
+            Status(Kind.OTHER_ISOFORM) if row.protein not in (None, target) else row.status,
         )
         for row, label in zip(rows, labels, strict=True)
     ]

@@ -7,28 +7,27 @@ import polars as pl
 
 from spectralbio.api.common import AnyPath
 from spectralbio.errors import SpectralBioError
+from spectralbio.execution.executors import Executor, finished_proteins
+from spectralbio.execution.parts import PART_NAMES, Scorer, saturating_parts
 from spectralbio.features.model import Model
 from spectralbio.files import check_writable, write_bytes
-from spectralbio.params import released_params
 from spectralbio.progress import log
-from spectralbio.scoring.executors import Executor, finished_proteins
-from spectralbio.scoring.parts import PART_NAMES, Scorer, saturating_parts
-from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, protocol_named
-from spectralbio.sources.fasta import Fasta
+from spectralbio.reference.fasta import Fasta
+from spectralbio.scoring.protocols import protocol_named
 
 
 def scan_all(
     fasta: AnyPath,
     *,
     out: AnyPath,
-    protocol: str = DEFAULT_PROTOCOL,
+    protocol: str | None = None,
     model: str | None = None,
     precision: str = "exact",
     executor: str = "local",
     workers: int | None = None,
 ) -> pl.LazyFrame:
     """Write Parquet parts to the folder `out`, skipping those that it has, and scan them."""
-    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
+    method, runner = protocol_named(protocol), Executor(executor, workers)
     check_writable(marker := Path(out, "_SUCCESS"))
     proteins = Fasta(Path(fasta)).every()
     scorer = Scorer(method, Model(model or method.model, precision, cached=False, quiet=True))

@@ -6,15 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from spectralbio.api.common import AnyPath, check_outputs, log_summary, plan_table, result_table
+from spectralbio.execution.executors import Executor
+from spectralbio.execution.plans import score_plan
 from spectralbio.files import write_bytes
-from spectralbio.params import released_params
+from spectralbio.readers.columns import Columns
+from spectralbio.readers.tables import Variants, read_variants
+from spectralbio.reference.proteins import Proteins
 from spectralbio.report.tables import check_format, table_bytes
-from spectralbio.scoring.executors import Executor
-from spectralbio.scoring.protocols import DEFAULT_PROTOCOL, protocol_named
-from spectralbio.scoring.table import score_plan
-from spectralbio.sources.columns import Columns
-from spectralbio.sources.proteins import Proteins
-from spectralbio.sources.tables import Variants, read_variants
+from spectralbio.scoring.protocols import protocol_named
 
 
 def score(
@@ -23,7 +22,7 @@ def score(
     fasta: AnyPath | None = None,
     gene: str | None = None,
     out: AnyPath | None = None,
-    protocol: str = DEFAULT_PROTOCOL,
+    protocol: str | None = None,
     model: str | None = None,
     precision: str = "exact",
     executor: str = "local",
@@ -32,7 +31,7 @@ def score(
 ) -> pl.DataFrame:
     """One row for each input row, in order: gene, variant, score, its parts, status, and then the
     input's own columns. Higher is more damaging. With `out`, the table is also written there."""
-    method, runner = protocol_named(protocol, released_params()), Executor(executor, workers)
+    method, runner = protocol_named(protocol), Executor(executor, workers)
     if out:
         check_outputs([Path(out)], variants, fasta)
     proteins = Proteins(fasta, gene)

@@ -2,22 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
-from spectralbio.features.likelihood import Reading
-from spectralbio.features.windows import Window
+from spectralbio.features.jobs import AnyJob
 
-Job = TypeVar("Job", Window, Reading)
-# Groups of equal size and length. The windows of a group share one wild-type pass.
-Batch = list[list[Job]]
+# Groups of equal size and length. The jobs of a group share a pass.
+Batch = list[list[AnyJob]]
 
 
-def plan_batches(jobs: Iterable[Job], max_tokens: int) -> Iterator[Batch[Job]]:
+def plan_batches(jobs: Iterable[AnyJob], max_tokens: int) -> Iterator[Batch[AnyJob]]:
     """Longest first. A batch can exceed `max_tokens` by one site: at most 20 windows."""
-    groups: dict[object, list[Job]] = defaultdict(list)
+    groups: dict[object, list[AnyJob]] = defaultdict(list)
     for job in jobs:
-        groups[(job.residues, job.site) if isinstance(job, Window) else job].append(job)
-    batch: Batch[Job] = []
+        groups[job.shared_pass or job].append(job)
+    batch: Batch[AnyJob] = []
     for group in sorted(groups.values(), key=_shape, reverse=True):
         if batch and (token_count(batch) >= max_tokens or _shape(group) != _shape(batch[0])):
             yield batch
@@ -27,10 +24,10 @@ def plan_batches(jobs: Iterable[Job], max_tokens: int) -> Iterator[Batch[Job]]:
         yield batch
 
 
-def token_count(batch: Batch[Job]) -> int:
+def token_count(batch: Batch[AnyJob]) -> int:
     length, size = _shape(batch[0])
-    return len(batch) * (size + isinstance(batch[0][0], Window)) * (length + 2)
+    return len(batch) * (size + (batch[0][0].shared_pass is not None)) * (length + 2)
 
 
-def _shape(group: list[Job]) -> tuple[int, int]:
+def _shape(group: list[AnyJob]) -> tuple[int, int]:
     return len(group[0].residues), len(group)

@@ -1,17 +1,23 @@
 """A loaded model, and how much its device takes at once."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.esm.encoder import Encoder
-from spectralbio.features.batches import Batch, Job, plan_batches, token_count
+from spectralbio.features.batches import Batch, plan_batches, token_count
+from spectralbio.features.jobs import AnyJob
 from spectralbio.features.layout import Rows
 from spectralbio.features.likelihood import Reading
 from spectralbio.features.passes import reading_rows, window_rows
 
+PASSES: dict[str, Callable[[Encoder, Any], list[Rows]]] = {
+    "covariance": window_rows,
+    "likelihood": reading_rows,
+}
 _CPU_TOKENS = 1024
 _MOST_GPU_TOKENS = 131_072
 _BYTES_PER_TOKEN_AND_WIDTH = 256  # an estimate with room to spare; halving covers the rest
@@ -27,16 +33,15 @@ class Engine:
             self.max_tokens = min(fitting, _MOST_GPU_TOKENS)
         self._too_many = float("inf")
 
-    def plan(self, jobs: Iterable[Job]) -> list[Batch[Job]]:
+    def plan(self, jobs: Iterable[AnyJob]) -> list[Batch[AnyJob]]:
         return list(plan_batches(jobs, self.max_tokens))
 
     @torch.inference_mode()
-    def run(self, batch: Batch[Job]) -> list[Rows]:
+    def run(self, batch: Batch[AnyJob]) -> list[Rows]:
         """A row for each job. A batch that does not fit is halved, as are later ones its size."""
         if len(batch) == 1 or token_count(batch) < self._too_many:
-            compute = reading_rows if isinstance(batch[0][0], Reading) else window_rows
             try:
-                return compute(self.encoder, batch)
+                return PASSES[batch[0][0].task](self.encoder, batch)
             except torch.OutOfMemoryError:
                 self._too_many = token_count(batch)
         if len(batch) == 1:

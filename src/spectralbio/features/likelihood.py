@@ -29,6 +29,23 @@ class Reading(NamedTuple):
     def sites(self) -> range:
         return range(self.offset, len(self.residues), self.stride or 1)
 
+    @property
+    def task(self) -> str:
+        return "likelihood"
+
+    @property
+    def inputs(self) -> tuple[str | float, ...]:
+        return self
+
+    @property
+    def shared_pass(self) -> None:
+        return None
+
+    def outputs(self, row: Rows) -> dict[str, Rows]:
+        """`log_probs` is [sites, 20], and `peers` is [sites, 1] or empty."""
+        table = row.reshape(len(self.sites), -1)
+        return {"log_probs": table[:, : len(RESIDUES)], "peers": table[:, len(RESIDUES) :]}
+
 
 class Tiling(NamedTuple):
     tile: int
@@ -63,26 +80,27 @@ def plan_readings(
 
 
 def blend_tiles(
-    length: int, plan: Sequence[tuple[int, Reading]], results: Mapping[Reading, Rows]
-) -> NDArray[np.float64]:
-    """[length, values] from the passes' rows; NaN where unread.
+    length: int, plan: Sequence[tuple[int, Reading]], outputs: Mapping[Reading, Mapping[str, Rows]]
+) -> dict[str, NDArray[np.float64]]:
+    """Each of the passes' outputs as [length, values]; NaN where unread.
 
     A tile's weight falls towards an end that cuts the protein, where it lacks context.
     """
-    first = plan[0][1]
-    total = np.zeros((length, len(results[first]) // len(first.sites)))
+    totals = {name: np.zeros((length, one.shape[1])) for name, one in outputs[plan[0][1]].items()}
     weights = np.zeros((length, 1))
     for start, reading in plan:
         sites, size = np.array(reading.sites), len(reading.residues)
         from_left = sites + 1 if start else size
         from_right = size - sites if start + size < length else size
         weight = np.minimum(from_left, from_right).reshape(-1, 1) ** 2
-        total[start + sites] += weight * results[reading].reshape(len(sites), -1)
+        for name, total in totals.items():
+            total[start + sites] += weight * outputs[reading][name]
         weights[start + sites] += weight
-    return total / np.where(weights > 0, weights, np.nan)
+    weights[weights == 0] = np.nan
+    return {name: total / weights for name, total in totals.items()}
 
 
 def log_ratios(wild_types: Iterable[str], rows: NDArray[np.floating]) -> NDArray[np.float64]:
     """[sites, 20] of log p(wild type) − log p(mutant)."""
     columns = np.array([RESIDUES.index(residue) for residue in wild_types])[:, None]
-    return np.asarray(np.take_along_axis(rows, columns, 1) - rows[:, : len(RESIDUES)], np.float64)
+    return np.asarray(np.take_along_axis(rows, columns, 1) - rows, np.float64)

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.esm.checkpoints import resolve
-from spectralbio.features.batches import Batch, Job, token_count
+from spectralbio.features.batches import Batch, token_count
 from spectralbio.features.cache import FeatureCache, entry_key
+from spectralbio.features.jobs import AnyJob, Job
 from spectralbio.features.layout import Rows
-from spectralbio.features.likelihood import Reading
 from spectralbio.features.windows import Window
 from spectralbio.progress import duration, log, progress_bar
 
@@ -47,20 +47,23 @@ class Model:
         from_hub = self.checkpoint.path is None
         return Engine(load_encoder(self.checkpoint.fetch(), None, self.precision, fixed=from_hub))
 
-    def key(self, job: Window | Reading) -> str:
-        return entry_key(self.checkpoint.identity, self.precision, *job)
+    def key(self, job: Job) -> str:
+        return entry_key(self.checkpoint.identity, self.precision, *job.inputs)
 
     def window_features(self, windows: Sequence[Window]) -> Rows:
         """[windows, values], as `layout.split_rows` reads them."""
         rows = self.results(windows)
         return np.stack([rows[window] for window in windows])
 
-    def announce(self, jobs: Iterable[Any]) -> None:
-        """Give the estimate for these windows or readings now, and not when their turn comes."""
+    def announce(self, jobs: Iterable[Job]) -> None:
+        """Give the estimate for these jobs now, and not when their turn comes."""
         if missing := self._split(jobs)[1]:
             self._plan(missing)
 
-    def results(self, jobs: Iterable[Job]) -> dict[Job, Rows]:
+    def outputs(self, jobs: Iterable[AnyJob]) -> dict[AnyJob, dict[str, Rows]]:
+        return {job: job.outputs(row) for job, row in self.results(jobs).items()}
+
+    def results(self, jobs: Iterable[AnyJob]) -> dict[AnyJob, Rows]:
         results, missing = self._split(jobs)
         if not missing:
             return results
@@ -77,9 +80,9 @@ class Model:
         self.computed += len(missing)
         return results
 
-    def _split(self, jobs: Iterable[Job]) -> tuple[dict[Job, Rows], list[Job]]:
+    def _split(self, jobs: Iterable[AnyJob]) -> tuple[dict[AnyJob, Rows], list[AnyJob]]:
         """The results that the cache has, and the jobs that it lacks."""
-        cached, missing = dict[Job, Rows](), []
+        cached, missing = dict[AnyJob, Rows](), []
         for job in dict.fromkeys(jobs):
             if self._cache and (row := self._cache.get(self.key(job))) is not None:
                 cached[job] = row
@@ -87,8 +90,8 @@ class Model:
                 missing.append(job)
         return cached, missing
 
-    def _plan(self, jobs: list[Job]) -> tuple[str, list[Batch[Job]]]:
-        task = f"{'covariance' if isinstance(jobs[0], Window) else 'likelihood'} with {self.name}"
+    def _plan(self, jobs: list[AnyJob]) -> tuple[str, list[Batch[AnyJob]]]:
+        task = f"{jobs[0].task} with {self.name}"
         batches = self.engine.plan(jobs)
         tokens = sum(map(token_count, batches))
         if not self._quiet and tokens > _TOKENS_WORTH_AN_ESTIMATE and task not in self._announced:

@@ -8,7 +8,7 @@ import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.features.cache import FeatureCache
-from spectralbio.features.layout import split_rows
+from spectralbio.features.layout import PER_LAYER, SCALARS, split_rows
 from spectralbio.features.model import Model
 from spectralbio.features.windows import Window
 from spectralbio.files import replacing
@@ -66,3 +66,20 @@ def seed_cache(store: Path, keys: Collection[str]) -> None:
         columns = [column.to_numpy() for column in found.drop("key")]
         for key, row in zip(found["key"], np.column_stack(columns), strict=True):
             cache.put(key, row)
+
+
+def layer_means(features: pl.DataFrame, layers: str) -> pl.DataFrame:
+    """Replace each per-layer array by its mean over `all`, `top_half` or `lastN` layers."""
+    means = []
+    for name in PER_LAYER:
+        values = features[name].to_numpy().astype(np.float64)
+        means.append(pl.Series(name, values[:, _first_layer(layers, values.shape[1]) :].mean(1)))
+    return features.with_columns(*means, pl.col(SCALARS).cast(pl.Float64))
+
+
+def _first_layer(layers: str, depth: int) -> int:
+    if layers in ("all", "top_half"):
+        return 0 if layers == "all" else depth // 2
+    if (count := int(layers.removeprefix("last"))) > depth:
+        raise SpectralBioError(f"layers is {layers}, but the model has only {depth}")
+    return depth - count

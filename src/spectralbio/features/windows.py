@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spectralbio.features.layout import Rows, split_rows
+
 
 class Window(NamedTuple):
     """Wild-type residues, the 0-based index of the site among them, and its new residue."""
@@ -16,6 +18,21 @@ class Window(NamedTuple):
     @property
     def mutated(self) -> str:
         return self.residues[: self.site] + self.mutant + self.residues[self.site + 1 :]
+
+    @property
+    def task(self) -> str:
+        return "covariance"
+
+    @property
+    def inputs(self) -> tuple[str | float, ...]:
+        return self
+
+    @property
+    def shared_pass(self) -> tuple[str, int]:
+        return self.residues, self.site
+
+    def outputs(self, row: Rows) -> dict[str, Rows]:
+        return {name: values[0] for name, values in split_rows(row[None]).items()}
 
 
 @dataclass(frozen=True)

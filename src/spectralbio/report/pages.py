@@ -1,14 +1,18 @@
 """Render the packaged templates. Every value is escaped, and a missing one is an error."""
 
 from functools import cache, partial
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from spectralbio.report import figures
 
+_PACKAGED = Path(__file__).parent / "templates"
 
-def render(template: str, **context: object) -> str:
-    return _environment().get_template(template).render(context)
+
+def render(template: str, folder: Path | None = None, /, **context: object) -> str:
+    """The templates in `folder`, if there is one, can build on the packaged ones."""
+    return _environment(folder).get_template(template).render(context)
 
 
 def _number(value: float | None, digits: int = 4, sign: str = "") -> str:
@@ -16,9 +20,9 @@ def _number(value: float | None, digits: int = 4, sign: str = "") -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(folder: Path | None) -> Environment:
     environment = Environment(
-        loader=PackageLoader("spectralbio"),
+        loader=FileSystemLoader([_PACKAGED, folder] if folder else _PACKAGED),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from spectralbio.report.pages import render
-from spectralbio.variants import OK, Protein, parse_substitution
+from spectralbio.status import OK, Status
+from spectralbio.variants import Protein, parse_substitution
 
 # Hydrophobic, aromatic, polar, charged, and the two that break helices.
 _ROW_ORDER = "AVILMFWYCSTNQHKRDEGP"
@@ -18,7 +19,7 @@ _LISTED = 500
 class Marked(NamedTuple):
     variant: str
     label: float | None
-    status: str
+    status: Status
 
 
 def scan_page(protein: Protein, scores: pl.DataFrame, marked: Sequence[Marked], method: str) -> str:
@@ -35,7 +36,7 @@ def scan_page(protein: Protein, scores: pl.DataFrame, marked: Sequence[Marked], 
     )
     shown = {m: score_of[m.variant] for m in marked if m.status == OK and m.variant in score_of}
     hidden = Counter(
-        "outside the region" if m.status == OK else m.status for m in marked if m not in shown
+        "outside the region" if m.status == OK else str(m.status) for m in marked if m not in shown
     )
     data = {
         "first": first,
@@ -43,7 +44,9 @@ def scan_page(protein: Protein, scores: pl.DataFrame, marked: Sequence[Marked], 
         "residues": _ROW_ORDER,
         "scores": np.where(np.isnan(grid), None, grid).tolist(),  # type: ignore[call-overload]
         "range": np.nanpercentile(grid, [2, 98]).tolist(),
-        "marks": [[*parse_substitution(m.variant)[1:], m.label] for m in shown],
+        "marks": [
+            [(edit := parse_substitution(m.variant)).start, edit.alternate, m.label] for m in shown
+        ],
     }
     return render(
         "scan.html",

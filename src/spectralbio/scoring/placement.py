@@ -4,14 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spectralbio.sources.proteins import Proteins
-from spectralbio.variants import (
-    OK,
-    START_LOSS,
-    Change,
-    Protein,
-    Substitution,
-)
+from spectralbio.readers.changes import Change
+from spectralbio.reference.proteins import Proteins
+from spectralbio.status import OK, Kind, Status
+from spectralbio.variants import Edit, Protein
 
 # One wild type in about fifteen matches a wrong numbering by chance.
 _CHANCE_SHARE = 0.25
@@ -21,19 +17,19 @@ _OFFSET_SAMPLE = 200
 
 Site = tuple[str, int]
 Numbering = tuple[Protein, str | None]
-Option = tuple[Change, Protein | str]
+Option = tuple[Change, Protein | Status]
 Merit = tuple[bool, bool, float, bool]
 
 
 class Placed(NamedTuple):
-    """`protein` and `substitution` are set when the status is OK."""
+    """`protein` and `edit` are set when the status is Kind.OK."""
 
     gene: str | None
     variant: str
-    status: str
+    status: Status
     transcript: str | None = None
     protein: Protein | None = None
-    substitution: Substitution | None = None
+    edit: Edit | None = None
 
 
 def place(
@@ -46,8 +42,8 @@ def place(
     sites: dict[Numbering, set[Site]] = defaultdict(set)
     for row_options in options.values():
         for change, protein in row_options:
-            if isinstance(protein, Protein) and change.substitution:
-                sites[protein, change.transcript].add(change.substitution[:2])
+            if isinstance(protein, Protein) and change.edit:
+                sites[protein, change.transcript].add((change.edit.reference, change.edit.start))
     fit = {key: _share_matching(own, key[0].sequence) for key, own in sites.items()}
     unfit = {key for key, share in fit.items() if _is_chance(share, len(sites[key]), key[1])}
     # One matching wild type does not show that this is the transcript's protein.
@@ -80,8 +76,8 @@ def place(
 
 def _with_proteins(row: tuple[Change, ...], proteins: Proteins, among_others: bool) -> list[Option]:
     # A row that cannot be scored on any protein is not worth a lookup.
-    if not any(change.substitution for change in row):
-        return [(row[0]._replace(gene=row[0].gene or proteins.only_name), row[0].kind)]
+    if not any(change.edit for change in row):
+        return [(row[0]._replace(gene=row[0].gene or proteins.only_name), row[0].status)]
     return [
         (change, proteins.find(change.gene, change.transcript, among_others=among_others))
         for change in row
@@ -95,14 +91,16 @@ def _best(options: list[Option], merits: list[Merit]) -> Option:
     if not isinstance(protein, Protein):
         return best
     fitting = {
-        str(other.substitution)
+        str(other.edit)
         for (other, own), merit in zip(options, merits, strict=True)
         if (own, other.is_minor, merit) == (protein, change.is_minor, top)
-        if other.substitution and not other.substitution.mismatch(protein.sequence)
+        if other.edit and not other.edit.mismatch(protein.sequence)
     }
     if len(fitting) < 2:
         return best
-    return change, f"ambiguous: {' and '.join(sorted(fitting))} fit, on different transcripts"
+    return change, Status(
+        Kind.AMBIGUOUS, f"{' and '.join(sorted(fitting))} fit, on different transcripts"
+    )
 
 
 def _is_chance(share: float, sites: int, transcript: str | None) -> bool:
@@ -111,25 +109,29 @@ def _is_chance(share: float, sites: int, transcript: str | None) -> bool:
 
 
 def _placed(
-    change: Change, protein: Protein | str, unfit: bool, confirmed: bool, score_start_loss: bool
+    change: Change, protein: Protein | Status, unfit: bool, confirmed: bool, score_start_loss: bool
 ) -> Placed:
-    substitution, variant = change.substitution, str(change.substitution or change.text)
+    edit, variant = change.edit, str(change.edit or change.text)
     if not isinstance(protein, Protein):
         return Placed(change.gene, variant, protein, change.transcript)
-    if not substitution:
-        status = change.kind
-    elif mismatch := substitution.mismatch(protein.sequence):
+    if not edit:
+        status = change.status
+    elif mismatch := edit.mismatch(protein.sequence):
         status = mismatch
     elif change.protein_length not in (None, len(protein.sequence)):
-        status = f"other isoform: {change.transcript} has {change.protein_length} residues"
+        status = Status(
+            Kind.OTHER_ISOFORM, f"{change.transcript} has {change.protein_length} residues"
+        )
     elif change.is_minor and not (confirmed or change.protein_length or "-" in protein.accession):
-        status = f"other isoform: {change.transcript} is not the main transcript"
+        status = Status(Kind.OTHER_ISOFORM, f"{change.transcript} is not the main transcript")
     elif unfit:
-        status = "other numbering: this wild type matches, but most of the others do not"
-    elif substitution[:2] == ("M", 1) and not score_start_loss:
-        status = START_LOSS
+        status = Status(
+            Kind.OTHER_NUMBERING, "this wild type matches, but most of the others do not"
+        )
+    elif (edit.reference, edit.start) == ("M", 1) and not score_start_loss:
+        status = Status(Kind.START_LOSS)
     else:
-        return Placed(protein.name, variant, OK, change.transcript, protein, substitution)
+        return Placed(protein.name, variant, OK, change.transcript, protein, edit)
     return Placed(protein.name, variant, status, change.transcript)
 
 

@@ -1,13 +1,14 @@
 """Named protocols: each turns the substitutions of some proteins into a score and its parts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 
 import numpy as np
 import polars as pl
 
+from spectralbio.constants import Likelihood, Score, default_score, paper_constants
 from spectralbio.errors import SpectralBioError
 from spectralbio.features.likelihood import (
     UNMASKED,
@@ -18,16 +19,15 @@ from spectralbio.features.likelihood import (
     plan_readings,
 )
 from spectralbio.features.model import Model
-from spectralbio.features.store import feature_frame
+from spectralbio.features.store import feature_frame, layer_means
 from spectralbio.features.windows import Span, Window
-from spectralbio.params import Likelihood, Params, Score
-from spectralbio.scoring.blend import layer_means, pair_score
-from spectralbio.scoring.percentiles import percentiles
-from spectralbio.sources.fasta import MAX_RESIDUES
-from spectralbio.variants import RESIDUES, Protein, Substitution
+from spectralbio.reference.fasta import MAX_RESIDUES
+from spectralbio.scoring.percentiles import PERCENTILE_COLUMNS, percentiles
+from spectralbio.stats.blend import pair_score
+from spectralbio.variants import RESIDUES, Edit, Protein
 
 # The distinct substitutions of each protein. A protocol returns a row for each, in this order.
-Work = Mapping[Protein, Sequence[Substitution]]
+Work = Mapping[Protein, Sequence[Edit]]
 
 DEFAULT_PROTOCOL = "likelihood"
 
@@ -41,9 +41,12 @@ def paper_span(radius: int, *, frozen: bool = False) -> Span:
 class PairProtocol:
     """Covariance and window likelihood, each min-max scaled over a protein's substitutions."""
 
+    name: str = field(repr=False)  # the rest names stored parts
     model: str
     span: Span
     weights: Score
+    columns = ("score", "frob_dist", "trace_ratio", "sps_log", "ll_proper")
+    is_scaled = True
     scores_start_loss = True
     min_substitutions = 2
     sites_per_part = 32
@@ -53,14 +56,14 @@ class PairProtocol:
             if len(protein.sequence) < 2:
                 raise SpectralBioError(f"{protein.name} has one residue, and so no covariance")
         return [
-            self.span.window(protein.sequence, change.position, change.mutant)
+            self.span.window(protein.sequence, change.start, change.alternate)
             for protein, changes in work.items()
             for change in changes
         ]
 
     def features(self, work: Work, model: Model) -> pl.DataFrame:
         means = layer_means(feature_frame(model, self.jobs(work)), self.weights.layers)
-        return means.select("frob_dist", "trace_ratio", "sps_log", "ll_proper").fill_nan(None)
+        return means.select(self.columns[1:]).fill_nan(None)
 
     def scaled(self, features: pl.DataFrame) -> pl.DataFrame:
         """One protein's rows, with their score."""
@@ -82,18 +85,25 @@ class LikelihoodProtocol:
     With a `stride`, masked passes are added to the unmasked one.
     """
 
+    name: str = field(repr=False)
     model: str
     constants: Likelihood
     stride: int = UNMASKED
+    is_scaled = False
     scores_start_loss = False
     min_substitutions = 1
     sites_per_part = MAX_RESIDUES + 1  # sites share their tiles, so a protein stays whole
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        own = ("ll_masked",) if self.stride else PERCENTILE_COLUMNS
+        return ("score", *own, "ll_unmasked", "ll_site", "ll_peers")
 
     def _plans(self, work: Work) -> Iterator[list[list[tuple[int, Reading]]]]:
         """For each protein, its unmasked passes and then any masked ones."""
         tiling = Tiling(self.constants.tile, self.constants.overlap)
         for protein, changes in work.items():
-            sites = {change.position for change in changes}
+            sites = {change.start for change in changes}
             plan = partial(plan_readings, protein.sequence, sites, tiling)
             unmasked = plan(UNMASKED, self.constants.peer_temperature)
             yield [unmasked, plan(self.stride)] if self.stride else [unmasked]
@@ -102,28 +112,30 @@ class LikelihoodProtocol:
         return [reading for plans in self._plans(work) for plan in plans for _, reading in plan]
 
     def likelihoods(self, work: Work, model: Model) -> pl.DataFrame:
-        results, frames = model.results(self.jobs(work)), []
+        results, frames = model.outputs(self.jobs(work)), []
         for (protein, changes), plans in zip(work.items(), self._plans(work), strict=True):
-            wild_types, positions, mutants = zip(*changes, strict=True)
+            positions, wild_types, mutants = zip(*changes, strict=True)
             picked = np.arange(len(changes)), [RESIDUES.index(mutant) for mutant in mutants]
-            unmasked, *masked = (
-                blend_tiles(len(protein.sequence), plan, results)[np.array(positions) - 1]
-                for plan in plans
-            )
-            ratios = log_ratios(wild_types, unmasked)
-            columns = {"ll_masked": log_ratios(wild_types, masked[0])[picked]} if masked else {}
+            sites = np.array(positions) - 1
+            blended = [blend_tiles(len(protein.sequence), plan, results) for plan in plans]
+            ratios, *masked = (log_ratios(wild_types, one["log_probs"][sites]) for one in blended)
+            columns = {"ll_masked": masked[0][picked]} if masked else {}
             columns |= {
                 "ll_unmasked": ratios[picked],
                 "ll_site": ratios.sum(1) / (len(RESIDUES) - 1),
-                "ll_peers": unmasked[:, -1],
+                "ll_peers": blended[0]["peers"][sites, 0],
             }
             frames.append(pl.DataFrame(columns))
         return pl.concat(frames)
 
     def features(self, work: Work, model: Model) -> pl.DataFrame:
         table = with_likelihood_score(self.likelihoods(work, model), self.constants)
-        ranks = [] if self.stride else percentiles(table["score"], model.checkpoint.identity)
-        return table.select("score", *ranks, pl.exclude("score"))
+        ranks = (
+            []
+            if self.stride
+            else percentiles(table["score"], model.checkpoint.identity, default_score().percentiles)
+        )
+        return table.with_columns(ranks).select(self.columns)
 
     def scaled(self, features: pl.DataFrame) -> pl.DataFrame:
         return features
@@ -139,16 +151,24 @@ def with_likelihood_score(table: pl.DataFrame, constants: Likelihood) -> pl.Data
     return table.with_columns(score=own + constants.peer_weight * pl.col("ll_peers"))
 
 
-def protocol_named(name: str, params: Params) -> Protocol:
-    features, likelihood = params.features, params.likelihood
-    protocols: dict[str, Protocol] = {
-        "likelihood": LikelihoodProtocol(likelihood.model, likelihood),
-        "masked": LikelihoodProtocol(likelihood.model, likelihood, params.masking_stride),
-        "paper": PairProtocol(features.model, paper_span(features.radius), params.score),
-        "paper-frozen": PairProtocol(
-            features.model, paper_span(features.radius, frozen=True), params.score
-        ),
-    }
-    if name.lower() not in protocols:
-        raise SpectralBioError(f"no protocol {name!r}: use one of {', '.join(protocols)}")
-    return protocols[name.lower()]
+def protocols() -> dict[str, Protocol]:
+    paper, ours = paper_constants(), default_score()
+    model, radius, likelihood = paper.features.model, paper.features.radius, ours.likelihood
+    every = (
+        LikelihoodProtocol("likelihood", likelihood.model, likelihood),
+        LikelihoodProtocol("masked", likelihood.model, likelihood, ours.masking_stride),
+        PairProtocol("paper", model, paper_span(radius), paper.score),
+        PairProtocol("paper-frozen", model, paper_span(radius, frozen=True), paper.score),
+    )
+    return {protocol.name: protocol for protocol in every}
+
+
+def protocol_named(name: str | None) -> Protocol:
+    known = protocols()
+    if (protocol := known.get((name or DEFAULT_PROTOCOL).lower())) is None:
+        raise SpectralBioError(f"no protocol {name!r}: use one of {', '.join(known)}")
+    return protocol
+
+
+def protocol_columns() -> set[str]:
+    return {column for protocol in protocols().values() for column in protocol.columns}

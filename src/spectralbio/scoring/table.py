@@ -1,22 +1,17 @@
 """Score a user's table: every row comes back, in order, with a score or the reason for none."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.features.model import Model
-from spectralbio.files import cache_root, check_writable
-from spectralbio.scoring.executors import Executor, finished_proteins
-from spectralbio.scoring.parts import NAME_COLUMNS, PART_NAMES, Scorer, listed_parts
+from spectralbio.readers.grids import unused_name
 from spectralbio.scoring.placement import Placed
-from spectralbio.scoring.protocols import Protocol, Work
-from spectralbio.sources.grids import unused_name
-from spectralbio.variants import OK, Protein, Substitution
+from spectralbio.scoring.protocols import Work
+from spectralbio.status import OK, Kind, Status
+from spectralbio.variants import Edit, Protein
 
 
 @dataclass(frozen=True)
@@ -31,9 +26,7 @@ class Plan:
         """For each input row, the row of its substitution among the distinct ones."""
         pairs = ((protein, change) for protein, changes in self.work.items() for change in changes)
         index: dict[object, int] = {pair: number for number, pair in enumerate(pairs)}
-        return pl.Series(
-            [index.get((r.protein, r.substitution)) for r in self.rows], dtype=pl.UInt32
-        )
+        return pl.Series([index.get((r.protein, r.edit)) for r in self.rows], dtype=pl.UInt32)
 
     def spread(self, scores: pl.DataFrame) -> pl.DataFrame:
         """From a row per distinct substitution to a row per input row, with its name and status."""
@@ -42,19 +35,20 @@ class Plan:
                 pl.Series("gene", [row.gene for row in self.rows], pl.String),
                 pl.Series("variant", [row.variant or None for row in self.rows], pl.String),
                 *scores.select(pl.all().gather(self.places())),
-                pl.Series("status", [row.status for row in self.rows], pl.String),
+                pl.Series("status", [str(row.status) for row in self.rows], pl.String),
             ]
         )
 
 
 def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: int = 1) -> Plan:
-    work: dict[Protein, dict[Substitution, None]] = defaultdict(dict)
+    work: dict[Protein, dict[Edit, None]] = defaultdict(dict)
     for row in rows:
-        if row.protein and row.substitution:
-            work[row.protein][row.substitution] = None
-    too_few = (
-        f"too few to scale: this protocol needs {min_substitutions} or more substitutions of a "
-        "protein, and --protocol likelihood does not"
+        if row.protein and row.edit:
+            work[row.protein][row.edit] = None
+    too_few = Status(
+        Kind.TOO_FEW,
+        f"this protocol needs {min_substitutions} or more substitutions of a "
+        "protein, and --protocol likelihood does not",
     )
     rows = [
         Placed(row.gene, row.variant, too_few, row.transcript)
@@ -70,36 +64,6 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
     )
 
 
-def score_plan(
-    plan: Plan,
-    protocol: Protocol,
-    model: str | None,
-    precision: str,
-    executor: Executor,
-    parts: Path | None,
-) -> pl.DataFrame:
-    """On Ray, the folder `parts` is left holding this job's parts; without one they are cached."""
-    name = model or protocol.model
-    if executor.is_local:
-        return protocol.score(plan.work, Model(name, precision))
-    scorer = Scorer(protocol, Model(name, precision, cached=False, quiet=True))
-    folder = parts or cache_root() / "parts"
-    planned = [scorer.files(folder, listed_parts(*item, protocol)) for item in plan.work.items()]
-    every = {path: part for own in planned for path, part in own.items()}
-    check_writable(next(iter(every)))
-    executor.complete(scorer, every)
-    tables = finished_proteins(scorer, planned)
-    scores = pl.concat(
-        pl.DataFrame({"variant": list(map(str, changes))}).join(
-            table, "variant", maintain_order="left"
-        )
-        for changes, table in zip(plan.work.values(), tables, strict=True)
-    )
-    for stale in set(parts.glob(PART_NAMES) if parts else ()) - every.keys():
-        stale.unlink()
-    return scores.drop(NAME_COLUMNS)
-
-
 def with_user_columns(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
     """A column of the user's that clashes with ours gains `_input`."""
     taken, reserved = [*ours.columns, *theirs.columns], {name.casefold() for name in ours.columns}
@@ -113,19 +77,8 @@ def with_user_columns(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
 
 
 def status_counts(rows: Sequence[Placed]) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for status, count in Counter(row.status for row in rows).items():
-        counts[_kind(status)] += count
-    return dict(counts.most_common())
+    return dict(Counter(row.status.kind.value for row in rows).most_common())
 
 
 def summary(rows: Sequence[Placed]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in status_counts(rows).items())
-
-
-def _kind(status: str) -> str:
-    if status.startswith("position "):
-        return "outside the protein" if "outside" in status else "wild-type mismatch"
-    if re.search("UniProt has no|several proteins|is not a gene", status):
-        return "unknown gene"
-    return status.partition(":")[0]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spectralbio.params import Statistics
-from spectralbio.scoring.blend import Scores
+from spectralbio.constants import Statistics
+from spectralbio.stats.blend import Scores
 from spectralbio.stats.outcome import Indices, Outcome
 
 _CHUNK_VALUES = 1_000_000

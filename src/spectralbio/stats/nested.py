@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spectralbio.params import Statistics
-from spectralbio.scoring.blend import Scores, min_max, mix, pair_score
+from spectralbio.constants import Statistics
+from spectralbio.stats.blend import Scores, min_max, mix, pair_score
+from spectralbio.stats.bootstrap import Comparison
 from spectralbio.stats.outcome import Indices, Outcome
 
 _EVEN = 0.5
@@ -89,3 +90,7 @@ def _folds(outcome: Outcome, count: int, seed: int) -> Iterator[tuple[Indices, I
     yield from splitter(count, shuffle=True, random_state=seed).split(
         outcome.values, outcome.values
     )
+
+
+def meets_promotion_rule(comparison: Comparison, nested: Nested) -> bool:
+    return comparison.gain.low > 0 and nested.fixed > nested.likelihood

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from spectralbio.scoring.blend import Scores
+from spectralbio.stats.blend import Scores
 
 Indices = NDArray[np.int64]
 

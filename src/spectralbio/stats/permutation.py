@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spectralbio.params import Statistics
-from spectralbio.scoring.blend import Scores, mix
+from spectralbio.constants import Statistics
+from spectralbio.stats.blend import Scores, mix
 from spectralbio.stats.bootstrap import chunk_sizes
 from spectralbio.stats.outcome import Outcome
 

@@ -1,0 +1,1 @@
+"""A score against the user's own labels or measurements."""

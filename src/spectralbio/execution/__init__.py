@@ -1,0 +1,1 @@
+"""Running a protocol in parts, here or on Ray."""

@@ -1,0 +1,42 @@
+"""Score a plan in this process, or as parts on an executor."""
+
+from pathlib import Path
+
+import polars as pl
+
+from spectralbio.execution.executors import Executor, finished_proteins
+from spectralbio.execution.parts import NAME_COLUMNS, PART_NAMES, Scorer, listed_parts
+from spectralbio.features.model import Model
+from spectralbio.files import cache_root, check_writable
+from spectralbio.scoring.protocols import Protocol
+from spectralbio.scoring.table import Plan
+
+
+def score_plan(
+    plan: Plan,
+    protocol: Protocol,
+    model: str | None,
+    precision: str,
+    executor: Executor,
+    parts: Path | None,
+) -> pl.DataFrame:
+    """On Ray, the folder `parts` is left holding this job's parts; without one they are cached."""
+    name = model or protocol.model
+    if executor.is_local:
+        return protocol.score(plan.work, Model(name, precision))
+    scorer = Scorer(protocol, Model(name, precision, cached=False, quiet=True))
+    folder = parts or cache_root() / "parts"
+    planned = [scorer.files(folder, listed_parts(*item, protocol)) for item in plan.work.items()]
+    every = {path: part for own in planned for path, part in own.items()}
+    check_writable(next(iter(every)))
+    executor.complete(scorer, every)
+    tables = finished_proteins(scorer, planned)
+    scores = pl.concat(
+        pl.DataFrame({"variant": list(map(str, changes))}).join(
+            table, "variant", maintain_order="left"
+        )
+        for changes, table in zip(plan.work.values(), tables, strict=True)
+    )
+    for stale in set(parts.glob(PART_NAMES) if parts else ()) - every.keys():
+        stale.unlink()
+    return scores.drop(NAME_COLUMNS)

@@ -1,0 +1,1 @@
+"""Which protein a row is about, and what is known of it."""

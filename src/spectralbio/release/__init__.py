@@ -1,1 +1,0 @@
-"""Release bundles: building them, and checking them without torch."""

@@ -1,1 +1,0 @@
-"""Reading the outside world: users' files, pinned inputs, ClinVar and UniProt."""

@@ -1,0 +1,1 @@
+"""The rebuild of the SpectralBio paper, which `dvc repro` runs."""

@@ -1,0 +1,39 @@
+"""The one artifact that the package needs from the study."""
+
+import numpy as np
+import polars as pl
+
+from spectralbio.constants import DefaultScore, Percentiles
+from spectralbio.esm.checkpoints import resolve
+from spectralbio.files import write_json
+from spectralbio.scoring.percentiles import LEVELS
+from spectralbio.stats.blend import values
+from spectralbio.study.features.likelihoods import Scored, read_scores
+from spectralbio.study.inputs.benchmarks import OUTCOMES
+from spectralbio.study.inputs.evidence import joined
+from spectralbio.study.params import load_params
+from spectralbio.study.workspace import REPORTS, read_tsv
+
+DEFAULT_SCORE = REPORTS / "default_score.json"
+
+
+def score_quantiles(table: pl.DataFrame, weights: str) -> Percentiles:
+    benign, pathogenic = (
+        np.percentile(values(table.filter(outcome=label), "score"), LEVELS).round(3).tolist()
+        for label in (0, 1)
+    )
+    return Percentiles(weights=weights, benign=benign, pathogenic=pathogenic)
+
+
+def default_score() -> None:
+    """Write what the default score needs. A release copies it into the package."""
+    params = load_params()
+    tune = joined(
+        read_tsv(OUTCOMES).filter(set="tune"), read_scores(Scored.UNMASKED, params.likelihood)
+    )
+    artifact = DefaultScore(
+        likelihood=params.likelihood,
+        masking_stride=params.masking_stride,
+        percentiles=score_quantiles(tune, resolve(params.likelihood.model).identity),
+    )
+    write_json(DEFAULT_SCORE, artifact.model_dump())

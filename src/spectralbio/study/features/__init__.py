@@ -1,0 +1,1 @@
+"""The stages that load a model, and reading what they store."""

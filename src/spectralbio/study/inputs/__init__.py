@@ -1,0 +1,1 @@
+"""Pinned files, the authors' data, ClinVar snapshots, cohorts and benchmark sets."""

@@ -1,0 +1,58 @@
+"""`spectralbio-stage`: the command that `dvc.yaml` calls."""
+
+import typer
+
+from spectralbio.failures import run
+from spectralbio.study.beyond import benchmarks, default_score, fair
+from spectralbio.study.features import covariance, likelihoods, spot_check
+from spectralbio.study.inputs import cohorts, pinned, snapshots, support
+from spectralbio.study.inputs.benchmarks import benchmark_sets
+from spectralbio.study.paper import (
+    anchor,
+    augmentation,
+    candidate,
+    drift,
+    panel,
+    pool,
+    repair,
+    strata,
+    sweep,
+)
+from spectralbio.study.release import build, claims, report
+
+app = typer.Typer(
+    help="One task for each DVC stage.", add_completion=False, pretty_exceptions_enable=False
+)
+for task in (
+    pinned.inputs,
+    snapshots.snapshot,
+    snapshots.scan,
+    support.support,
+    support.sequences,
+    cohorts.cohorts,
+    benchmark_sets,
+    covariance.features,
+    likelihoods.esm1v,
+    likelihoods.long_context,
+    spot_check.spot_check,
+    anchor.anchor,
+    augmentation.augmentation,
+    panel.panel,
+    candidate.candidate,
+    sweep.sweep,
+    strata.strata,
+    pool.screen,
+    repair.repair,
+    benchmarks.benchmarks,
+    default_score.default_score,
+    fair.fair,
+    drift.drift,
+    claims.claims,
+    build.release,
+    report.report,
+):
+    app.command()(task)
+
+
+def main() -> None:
+    run(app)

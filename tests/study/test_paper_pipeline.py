@@ -1,0 +1,117 @@
+"""The committed study, as a researcher meets it in a fresh clone."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+from repository import Repository, stages_run
+from support import ROOT
+
+from spectralbio.features.store import read_features, write_features
+from spectralbio.files import PACKAGE_DATA, read_json
+
+pytestmark = pytest.mark.slow
+ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
+
+
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory, inputs):
+    """Pulled and reproduced with the results deleted first, and with no way to load a model."""
+    blocked = tmp_path_factory.mktemp("blocked")
+    (blocked / "torch.py").write_text("raise ImportError('this stage must not need torch')")
+    env = {
+        "SPECTRALBIO_MIRROR": str(inputs),
+        "SPECTRALBIO_CACHE": str(blocked / "cache"),
+        "PYTHONPATH": str(blocked),
+    }
+    clone = Repository(tmp_path_factory.mktemp("clone"), env)
+    clone.do("dvc pull")
+    shutil.rmtree(clone.path / "reports")
+    clone.log = clone.do("dvc repro")
+    return clone
+
+
+@pytest.fixture
+def clone(rebuilt, tmp_path):
+    copy = Repository.__new__(Repository)
+    copy.path, copy.env = shutil.copytree(rebuilt.path, tmp_path / "clone"), dict(rebuilt.env)
+    return copy
+
+
+def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
+    ran = stages_run(rebuilt.log)
+    assert ran >= ANALYSES | {"screen", "repair", "benchmarks", "claims", "release", "report"}
+    assert not any(stage.startswith("features") for stage in ran)
+    assert rebuilt.do("git status --short") == "", "dvc.lock or reports/ is stale: run dvc repro"
+
+
+def test_the_bundles_verify_and_the_plots_show(rebuilt, tmp_path):
+    for gene in ("tp53", "brca2"):
+        assert "ok  metrics" in rebuilt.do(f"spectralbio verify reports/release/{gene}")
+    summary = read_json(rebuilt.path / "reports/release/tp53/summary.json")
+    assert summary["pair_auc_unrounded"] == 0.749751552795031
+    rebuilt.do(f"dvc plots show -o {tmp_path}")
+    assert "ROC curve of the pair" in (tmp_path / "index.html").read_text()
+
+
+def test_alpha_and_layers_need_no_model(clone):
+    clone.set(score={"alpha": 0.3, "layers": "last8"})
+    assert stages_run(clone.do("dvc repro")) == ANALYSES | {"claims", "release", "report"}
+    assert "score.alpha" in clone.do("dvc params diff")
+    assert "recomputed.TP53.auc.pair" in clone.do("dvc metrics diff")
+    ledger = read_json(clone.path / "reports/claims.json")
+    assert ledger["changed_parameters"] == ["score.alpha: 0.55 → 0.3", "score.layers: all → last8"]
+    assert "no longer the paper's" in (clone.path / "reports/index.html").read_text()
+
+
+def test_the_radius_reruns_features_but_not_the_sweeps(clone):
+    clone.set(features={"radius": 20})
+    stale = set(json.loads(clone.do("dvc status --json")))
+    assert {"features_panel", "features_anchor"} <= stale
+    assert not {"features_sweep", "cohorts"} & stale
+
+
+def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
+    weights("150M")
+    weights("650M")
+    del clone.env["PYTHONPATH"]
+    log = clone.do("spectralbio-stage spot-check")
+    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet")))
+    assert "rescored" in clone.do("spectralbio verify reports/release/brca2 --live 2")
+    path = clone.path / "data/features/panel/panel.parquet"
+    write_features(path, read_features(path).with_columns(pl.col("frob_dist") * 1.01))
+    assert "frob_dist in data/features/panel" in clone.fail("spectralbio-stage spot-check --rows 1")
+
+
+def test_the_package_ships_the_constants_and_percentiles_that_were_measured():
+    assert read_json(PACKAGE_DATA / "default_score.json") == read_json(
+        ROOT / "reports/default_score.json"
+    )
+
+
+def test_masking_one_residue_at_a_time_gives_proteingyms_correlations(rebuilt):
+    found = rebuilt.metrics("benchmarks")
+    ours = found["recomputed"]["one_at_a_time"]["each"]
+    assert len(ours) == 3
+    for assay, correlations in ours.items():
+        published = found["quoted"]["each"][assay]["esm2_650m"]
+        assert correlations["masked"] == pytest.approx(published, abs=0.01)
+
+
+def test_the_store_is_small_and_holds_only_our_features():
+    objects = [path for path in (ROOT / "data/store").rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in objects) < 25_000_000
+    for path in (path for path in objects if path.suffix != ".dir"):
+        assert not {"label", "sequence", "esm1v"} & set(read_features(path).columns)
+
+
+@pytest.mark.parametrize("width", [1100, 390])
+def test_the_report_shows_the_ledger(open_page, width):
+    ledger = read_json(ROOT / "reports/claims.json")
+    page = open_page(ROOT / "reports/index.html", width)
+    assert page.locator("h2").first.inner_text() == "Verdict"
+    assert page.locator(".tiles b").all_inner_texts() == list(map(str, ledger["counts"].values()))
+    assert page.locator(".ledger .reproduced").count() == ledger["counts"]["reproduced"]
+    assert page.locator("#panel circle").count() == 25
+    assert "None" not in page.inner_text("main")
