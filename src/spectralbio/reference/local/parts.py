@@ -1,0 +1,59 @@
+"""What each part is made from, where that is published, and how it is built."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from spectralbio.reference.local.mammals import build_mammals
+from spectralbio.reference.local.sources import SourceError, fasta_records
+from spectralbio.reference.swissprot import build_index
+
+MANE_RELEASE = "1.5"
+
+
+class Recipe(NamedTuple):
+    name: str
+    files: tuple[str, ...]  # official names, in which {release} stands for a number
+    default_address: str
+    build: Callable[[list[Path], Path], str]  # fills a folder, and returns the release
+
+    @property
+    def address(self) -> str:
+        moved = os.environ.get(f"SPECTRALBIO_{self.name.upper()}_URL")
+        return (moved or self.default_address).rstrip("/")
+
+    def names(self, release: str = MANE_RELEASE) -> list[str]:
+        return [name.format(release=release) for name in self.files]
+
+
+def _build_swissprot(files: list[Path], folder: Path) -> str:
+    """The file does not name its release, so its count of sequences stands for one."""
+    (path,), count = files, 0
+
+    def sequences() -> Iterator[str]:
+        nonlocal count
+        for name, sequence in fasta_records(path):
+            if not (sequence.isascii() and sequence.isalpha()):
+                raise SourceError(path, f"{name[:40]} is not a protein")
+            count += 1
+            yield sequence
+
+    build_index(sequences(), folder)
+    return f"{count}seqs"
+
+
+RECIPES = (
+    Recipe(
+        "mammals",
+        ("knownCanonical.multiz100way.exonAA.fa.gz",),
+        "https://hgdownload.soe.ucsc.edu/goldenPath/hg38/multiz100way/alignments",
+        lambda files, folder: build_mammals(files[0], folder),
+    ),
+    Recipe(
+        "swissprot",
+        ("uniprot_sprot.fasta.gz",),
+        "https://ftp.uniprot.org/pub/databases/uniprot/current_release/knowledgebase/complete",
+        _build_swissprot,
+    ),
+)
