@@ -3,24 +3,36 @@ TORCH ?= torch==2.13.0
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: install demo test paper benchmark
+.PHONY: install demo lint check test paper benchmark
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
+.venv/bin/pip:
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet "$(TORCH)" --editable ".[dev]"
+
+# The tool alone, without DVC, Ray or the test libraries.
+.venv/installed-tool: pyproject.toml | .venv/bin/pip
+	.venv/bin/pip install --quiet "$(TORCH)" --editable .
 	touch $@
 
-demo: install
+.venv/installed: pyproject.toml | .venv/bin/pip
+	.venv/bin/pip install --quiet "$(TORCH)" --editable ".[dev]"
+	touch .venv/installed-tool $@
+
+demo: .venv/installed-tool
 	.venv/bin/spectralbio example -o demo
 	.venv/bin/spectralbio audit demo/BRCA1_variants.tsv --fasta demo/BRCA1.fasta -o demo
 
-test: install
+lint: install
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+check: lint
+	.venv/bin/pytest -m "not slow"
+
+test: lint
 	.venv/bin/pytest
 
 # The results are deleted first, so that every analysis really runs.
