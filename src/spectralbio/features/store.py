@@ -15,8 +15,13 @@ from spectralbio.files import replacing
 
 FORMAT_VERSION = "1"
 _FORMAT_KEY = "spectralbio_features"
-# Above what another CPU's float32 rounding moves, below what float16 does.
-_DRIFT = 1e-3
+# Relative: above what another CPU's float32 rounding moves, below what float16 does.
+_DRIFT = 2e-3
+# A difference of two larger numbers keeps their rounding however near zero it falls. These
+# absolute allowances are five to ten times what AVX2 and AVX-512 were seen to differ by.
+_ROUNDING = {"trace_ratio": 2e-5, "ll_crude": 4e-5} | dict.fromkeys(
+    ("ll_proper", "ll_masked", "ll_unmasked", "ll_site", "ll_peers"), 2e-4
+)
 
 
 def feature_frame(model: Model, windows: Sequence[Window]) -> pl.DataFrame:
@@ -25,13 +30,15 @@ def feature_frame(model: Model, windows: Sequence[Window]) -> pl.DataFrame:
 
 
 def drifted_columns(live: pl.DataFrame, stored: pl.DataFrame) -> list[str]:
-    """The features that both tables have, and on which they disagree."""
-    return [
-        name
-        for name in live.columns
-        if name in stored.columns
-        and not np.allclose(live[name].to_numpy(), stored[name].to_numpy(), _DRIFT, _DRIFT)
-    ]
+    """The features that only one table has, or on which the two disagree."""
+
+    def agrees(name: str) -> bool:
+        if name not in live.columns or name not in stored.columns:
+            return False
+        new, old = live[name].to_numpy(), stored[name].to_numpy()
+        return new.shape == old.shape and np.allclose(new, old, _DRIFT, _ROUNDING.get(name, 0))
+
+    return [name for name in dict.fromkeys(live.columns + stored.columns) if not agrees(name)]
 
 
 def write_features(path: Path, table: pl.DataFrame) -> None:

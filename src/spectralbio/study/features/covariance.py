@@ -47,6 +47,9 @@ class FeatureSet:
             windows.append(window)
         return windows
 
+    def compute(self, rows: pl.DataFrame, model: Model) -> pl.DataFrame:
+        return feature_frame(model, self.windows(rows))
+
 
 def feature_sets(group: Group, params: Params) -> list[FeatureSet]:
     model, span = params.features.model, paper_span(params.features.radius)

@@ -64,25 +64,26 @@ class Scored(StrEnum):
         return protocol.likelihoods(work, model).cast(pl.Float32)
 
 
-def esm1v() -> None:
-    """Score the augmented genes with each listed ESM-1v member."""
-    params, rows = load_params(), read_tsv(substitution_list("augmented"))
+def esm1v_ratios(rows: pl.DataFrame, model: Model, params: Params) -> pl.DataFrame:
     windows = []
     for sequence, change in changes_of(rows, SEQUENCES):
         whole = len(sequence) <= params.esm1v.full_length_limit
         span = paper_span(len(sequence) if whole else params.features.radius)
         windows.append(span.window(sequence, change.start, change.alternate))
+    read, ratios = model.outputs(Reading(w.residues) for w in windows), []
+    for residues, site, mutant in windows:
+        at_site = read[Reading(residues)]["log_probs"][[site]]
+        ratios.append(log_ratios(residues[site], at_site)[0, RESIDUES.index(mutant)])
+    return pl.Series("ll_proper", ratios, pl.Float64).to_frame()
+
+
+def esm1v() -> None:
+    """Score the augmented genes with each listed ESM-1v member."""
+    params, rows = load_params(), read_tsv(substitution_list("augmented"))
     tables = [rows.clear().with_columns(member=pl.lit(""), ll_proper=pl.lit(0.0))]
     for member in params.esm1v.members:
-        read = Model(member, params.features.precision).outputs(
-            Reading(w.residues) for w in windows
-        )
-        ratios = []
-        for residues, site, mutant in windows:
-            at_site = read[Reading(residues)]["log_probs"][[site]]
-            ratios.append(log_ratios(residues[site], at_site)[0, RESIDUES.index(mutant)])
-        scores = pl.Series("ll_proper", ratios, pl.Float64)
-        tables.append(rows.with_columns(pl.lit(member).alias("member"), scores))
+        scores = esm1v_ratios(rows, Model(member, params.features.precision), params)
+        tables.append(rows.with_columns(member=pl.lit(member)).hstack(scores))
     write_features(ESM1V, pl.concat(tables))
 
 

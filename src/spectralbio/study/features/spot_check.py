@@ -1,49 +1,90 @@
 """Guards the stored features, whose stages do not depend on the engine's source."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.features.likelihood import Tiling
 from spectralbio.features.model import Model
-from spectralbio.features.store import drifted_columns, feature_frame, read_features
+from spectralbio.features.store import drifted_columns, read_features
 from spectralbio.progress import log
 from spectralbio.study.features.covariance import changes_of, feature_sets
-from spectralbio.study.features.likelihoods import Scored
-from spectralbio.study.params import load_params
-from spectralbio.study.workspace import Group
+from spectralbio.study.features.likelihoods import ESM1V, Scored, esm1v_ratios
+from spectralbio.study.params import Params, load_params
+from spectralbio.study.workspace import KEY, Group, read_tsv
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows of a stored table, and how to compute them again."""
+
+    path: Path
+    model: str
+    rows: pl.DataFrame
+    compute: Callable[[pl.DataFrame, Model], pl.DataFrame]
+
+    @property
+    def features(self) -> pl.DataFrame:
+        return self.rows.drop(*KEY, "key", "member", strict=False)
+
+
+def draw_samples(params: Params, rows: int) -> list[Sample]:
+    rng, samples = np.random.default_rng(params.statistics.seed), []
+
+    def draw(table: pl.DataFrame) -> pl.DataFrame:
+        return table[rng.choice(table.height, min(rows, table.height), replace=False)]
+
+    for group in Group:
+        for one in feature_sets(group, params):
+            if read_tsv(one.substitutions).height:
+                samples.append(Sample(one.path, one.model, draw(_stored(one.path)), one.compute))
+    for member in params.esm1v.members:
+        own = draw(_stored(ESM1V).filter(member=member))
+        samples.append(Sample(ESM1V, member, own, partial(esm1v_ratios, params=params)))
+    for table in Scored:
+        own, compute = draw(_cheapest_rows(table, params)), partial(table.compute, params=params)
+        samples.append(Sample(table.path, params.likelihood.model, own, compute))
+    return samples
+
+
+def _cheapest_rows(table: Scored, params: Params) -> pl.DataFrame:
+    """A row costs its whole tile, so these are of the shortest protein. Every table blends its
+    tiles with the same code, so only the panel's rows must lie where two tiles overlap."""
+    stored = _stored(table.path)
+    changes = changes_of(stored, table.sequences)
+    lengths = np.array([len(sequence) for sequence, _ in changes])
+    if table is Scored.PANEL:
+        tiling = Tiling(params.likelihood.tile, params.likelihood.overlap)
+        blended = [
+            sum(start < change.start <= start + tiling.tile for start in tiling.starts(length)) > 1
+            for (_, change), length in zip(changes, lengths.tolist(), strict=True)
+        ]
+        if any(blended):
+            stored, lengths = stored.filter(blended), lengths[blended]
+    return stored.filter(gene=stored["gene"][int(lengths.argmin())])
+
+
+def _stored(path: Path) -> pl.DataFrame:
+    if not path.exists():
+        raise SpectralBioError(f"{path} is missing: run dvc pull and dvc repro")
+    return read_features(path)
 
 
 def spot_check(rows: int = 3) -> None:
     """Recompute a seeded sample of every stored table from the weights, and fail on drift."""
     params = load_params()
-    stored = [one for group in Group for one in feature_sets(group, params) if one.path.exists()]
-    if not stored:
-        raise SpectralBioError("there are no features to check: run dvc pull and dvc repro")
-    rng = np.random.default_rng(params.statistics.seed)
-
-    def draw(table: pl.DataFrame) -> pl.DataFrame:
-        return table[rng.choice(table.height, min(rows, table.height), replace=False)]
-
-    for name in dict.fromkeys(one.model for one in stored):
+    samples = draw_samples(params, rows)
+    for name in dict.fromkeys(sample.model for sample in samples):
         model = Model(name, params.features.precision, cached=False)
-        for one in (one for one in stored if one.model == name):
-            sample = draw(read_features(one.path))
-            _require_match(feature_frame(model, one.windows(sample)), sample, one.path)
-    model = Model(params.likelihood.model, params.features.precision, cached=False)
-    for scored in Scored:
-        # One row costs its whole tile, so the sample is from the shortest protein.
-        table = read_features(scored.path)
-        lengths = [len(sequence) for sequence, _ in changes_of(table, scored.sequences)]
-        sample = draw(table.filter(gene=table["gene"][int(np.argmin(lengths))]))
-        _require_match(scored.compute(sample, model, params), sample, scored.path)
-
-
-def _require_match(live: pl.DataFrame, stored: pl.DataFrame, path: Path) -> None:
-    if drifted := drifted_columns(live, stored):
-        raise SpectralBioError(
-            f"{drifted[0]} in {path} is not what the weights give: if the engine "
-            "was meant to change, raise FEATURE_VERSION and features.version"
-        )
-    log.info("%s: %d rows match the weights", path, stored.height)
+        for sample in (sample for sample in samples if sample.model == name):
+            if drifted := drifted_columns(sample.compute(sample.rows, model), sample.features):
+                raise SpectralBioError(
+                    f"{drifted[0]} in {sample.path} is not what the weights give: if the engine "
+                    "was meant to change, raise FEATURE_VERSION and features.version"
+                )
+            log.info("%s: %d rows match the weights", sample.path, sample.rows.height)
