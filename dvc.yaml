@@ -1,7 +1,7 @@
 # sources → cohorts → features → analyses → claims → report and release.
 # Feature stages depend on features.version, not on source files: they take hours, and
 # `spectralbio-stage spot-check` guards them instead. Outputs with others' data are never cached.
-# Metrics persist only so that DVC never restores them from its run cache in place of a run.
+# Results persist only so that DVC never restores them from its run cache in place of a run.
 
 vars:
   - src: src/spectralbio
@@ -10,11 +10,12 @@ vars:
 stages:
   inputs:
     cmd: spectralbio-stage inputs
-    deps: [data/pins.tsv]
+    deps: [data/pins.tsv, "${src}"]
     outs:
       - data/inputs: {cache: false}
 
-  # These four exist only for the months that params.yaml lists.
+  # These four exist only for the months that params.yaml lists. `snapshot` and `sequences` record
+  # what a server said, so neither new source nor a new address makes them fetch it again.
   snapshot:
     foreach: ${clinvar.months}
     do:
@@ -60,7 +61,6 @@ stages:
     params: [clinvar.months, cohort, panel, study, strata]
     outs:
       - data/cohorts: {cache: false}
-    metrics:
       - reports/metrics/support.json: {cache: false, persist: true}
 
   benchmark_sets:
@@ -135,7 +135,6 @@ stages:
     params: [score, statistics, shuffle_seeds]
     outs:
       - reports/plots: {cache: false}
-    metrics:
       - reports/metrics/anchor.json: {cache: false, persist: true}
 
   augmentation:
@@ -148,7 +147,7 @@ stages:
       - data/features/esm1v.parquet
       - ${src}
     params: [score.alpha, score.layers, statistics]
-    metrics:
+    outs:
       - reports/metrics/augmentation.json: {cache: false, persist: true}
 
   panel:
@@ -160,7 +159,7 @@ stages:
       - data/features/panel
       - ${src}
     params: [score.alpha, score.layers, statistics, panel.anchors]
-    metrics:
+    outs:
       - reports/metrics/panel.json: {cache: false, persist: true}
 
   candidate:
@@ -173,7 +172,7 @@ stages:
       - data/features/checkpoints
       - ${src}
     params: [score.alpha, score.layers, statistics, checkpoints, study.candidate]
-    metrics:
+    outs:
       - reports/metrics/candidate.json: {cache: false, persist: true}
 
   sweep:
@@ -185,7 +184,7 @@ stages:
       - data/features/esm1v.parquet
       - ${src}
     params: [score.alpha, statistics, sweep, features.model, features.radius]
-    metrics:
+    outs:
       - reports/metrics/sweep.json: {cache: false, persist: true}
 
   strata:
@@ -197,7 +196,7 @@ stages:
       - data/features/panel
       - ${src}
     params: [score.alpha, score.layers, statistics]
-    metrics:
+    outs:
       - reports/metrics/strata.json: {cache: false, persist: true}
 
   screen:
@@ -213,7 +212,6 @@ stages:
     outs:
       - data/screen/pools.tsv: {cache: false}
       - data/screen/substitutions.tsv: {cache: false}
-    metrics:
       - reports/metrics/screen.json: {cache: false, persist: true}
 
   repair:
@@ -225,7 +223,7 @@ stages:
       - data/features/pool
       - ${src}
     params: [screen, statistics]
-    metrics:
+    outs:
       - reports/metrics/repair.json: {cache: false, persist: true}
 
   benchmarks:
@@ -238,7 +236,7 @@ stages:
       - data/features/tune
       - ${src}
     params: [likelihood, benchmarks, statistics]
-    metrics:
+    outs:
       - reports/metrics/benchmarks.json: {cache: false, persist: true}
 
   default_score:
@@ -262,7 +260,7 @@ stages:
       - reports/metrics/benchmarks.json
       - ${src}
     params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
-    metrics:
+    outs:
       - reports/metrics/fair.json: {cache: false, persist: true}
 
   drift:
@@ -275,7 +273,7 @@ stages:
       - data/features/panel
       - ${src}
     params: [score.alpha, score.layers, statistics, clinvar.months]
-    metrics:
+    outs:
       - reports/metrics/drift.json: {cache: false, persist: true}
 
   claims:
@@ -287,8 +285,18 @@ stages:
     params:
       [features, score, statistics, clinvar.months, cohort, panel, study, shuffle_seeds, esm1v,
        sweep, strata, screen]
-    metrics:
+    outs:
       - reports/claims.json: {cache: false, persist: true}
+
+  headlines:
+    cmd: spectralbio-stage headlines
+    deps:
+      - data/cohorts
+      - reports/claims.json
+      - reports/metrics
+      - ${src}
+    metrics:
+      - reports/headlines.json: {cache: false, persist: true}
 
   release:
     cmd: spectralbio-stage release
@@ -312,7 +320,7 @@ stages:
       - reports/metrics
       - templates
       - ${src}
-    params: [features, score, statistics, clinvar.months, esm1v, sweep, screen, likelihood,
+    params: [features, score, statistics, clinvar.months, esm1v, study, sweep, screen, likelihood,
              masking_stride, benchmarks]
     outs:
       - reports/index.html: {cache: false}

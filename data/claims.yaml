@@ -1,5 +1,5 @@
 # Every result that the SpectralBio paper states. All `paper` values are quoted from it.
-# analyses/claims.py documents the fields and computes each status.
+# src/spectralbio/study/release/claims.py documents the fields and computes each status.
 
 # How far a recomputed value may lie from the paper's. The authors ran float16, which moves
 # frob_dist by about 0.5% at the median and several per cent at worst.
@@ -90,7 +90,7 @@ sections:
     tp53_nested_tuned:
       {says: "Nested CV: tuned α", paper: "0.7485", metric: anchor.TP53.nested.tuned, tolerance: auc}
     tp53_nested_fixed:
-      {says: "Nested CV: α = 0.55", paper: "0.7510", metric: anchor.TP53.nested.fixed, tolerance: auc}
+      {says: "Nested CV: the fixed α", paper: "0.7510", metric: anchor.TP53.nested.fixed, tolerance: auc}
     tp53_nested_even:
       {says: "Nested CV: α = 0.50", paper: "0.7480", metric: anchor.TP53.nested.even, tolerance: auc}
     tp53_nested_likelihood:
@@ -113,7 +113,7 @@ sections:
     msh2_not_promoted:
       {says: "MSH2: lower bound of the gain", paper: "<= 0", metric: panel.genes.MSH2.auc.gain.low}
     brca2_nested_fixed:
-      {says: "Nested CV: α = 0.55", paper: "0.7448", metric: candidate.audit.BRCA2.nested.fixed, tolerance: auc}
+      {says: "Nested CV: the fixed α", paper: "0.7448", metric: candidate.audit.BRCA2.nested.fixed, tolerance: auc}
     brca2_nested_even:
       {says: "Nested CV: α = 0.50", paper: "0.7439", metric: candidate.audit.BRCA2.nested.even, tolerance: auc}
     brca2_nested_tuned:

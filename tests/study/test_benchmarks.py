@@ -47,15 +47,17 @@ def test_labels_are_judged_by_auc_and_measurements_by_rank_correlation():
     assert [found.gain.low, found.gain.high] == pytest.approx(gains)
 
 
-def test_the_scaling_that_carries_the_signal_wins():
+def test_the_form_that_carries_the_signal_wins_and_a_stronger_rival_stays_a_rival():
     rng = np.random.default_rng(0)
     label, (frob, norm, distance) = rng.integers(0, 2, 300), rng.lognormal(size=(3, 300, 4))
-    distance[:, -1] *= np.exp(2 * label)
+    frob[:, -1] *= np.exp(2 * label)
+    distance[:, -1] *= np.exp(4 * label)
     names = {"gene": ["A", "B", "C"] * 100, "variant": "K2A"}
     features = pl.DataFrame(names | {"frob_dist": frob, "cov_norm": norm, "hidden_dist": distance})
     table = rescaled(features).with_columns(outcome=1.0 * label, score=rng.normal(size=300))
     trials = try_scalings(table, SETTINGS)
-    assert trials.best == "log_last_layer_displacement"
+    assert trials.best == "log_last_layer_shift"
+    assert trials.rival.gain.value > trials.scalings[trials.best].gain.value
     assert trials.scalings[trials.best].gain.low > 0.2
 
 

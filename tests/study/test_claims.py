@@ -40,6 +40,11 @@ def test_status_is_computed(claim, replayed, recomputed, status):
     assert entry(claim, replayed, recomputed).status == status
 
 
+def test_the_ledger_says_where_the_replay_has_a_tolerance():
+    assert entry(NUMBER | {"by_chance": True}, 0.6891, 0.6890).by_chance
+    assert not entry(NUMBER, 0.6890, 0.6890).by_chance
+
+
 def edited_params(tmp_path, section, **changes):
     params = yaml.safe_load((ROOT / "params.yaml").read_text())
     params[section] |= changes

@@ -47,6 +47,14 @@ def test_covariance_and_a_useless_rival_are_told_apart(table):
     assert [test.q for test in tests.genes.values()] == pytest.approx([2 / 201] * 3)
 
 
+def test_a_rival_is_paired_with_covariance_at_its_own_weight(table):
+    rivals = {"twin": "frob_dist", "useless": "noise"}
+    same = against_baseline(table, "score", rivals, 0.55, SETTINGS).over_covariance
+    assert (same["twin"].low, same["twin"].high, same["useless"].sign) == (0, 0, "negative")
+    light = against_baseline(table, "score", rivals, 0.55, SETTINGS, rival_alpha=0.05)
+    assert light.over_covariance["twin"].sign == "negative"
+
+
 def test_start_loss_rows_are_left_out(table):
     rows = table.with_columns(position=pl.when(pl.int_range(600) < 7).then(1).otherwise("position"))
     found = revisit_flagship(rows, 0.55, SETTINGS)

@@ -1,18 +1,23 @@
 """The committed study, as a researcher meets it in a fresh clone."""
 
 import json
+import os
 import shutil
 
 import polars as pl
 import pytest
 from repository import Repository, stages_run
-from support import ROOT
+from support import PARAMS, ROOT
 
-from spectralbio.features.store import read_features, write_features
+from spectralbio.features.store import drifted_columns, read_features, write_features
 from spectralbio.files import PACKAGE_DATA, read_json
+from spectralbio.study.features.covariance import changes_of
+from spectralbio.study.features.likelihoods import Scored
+from spectralbio.study.features.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
+SUMMARIES = {"claims", "headlines", "release", "report"}
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +28,7 @@ def rebuilt(tmp_path_factory, inputs):
     env = {
         "SPECTRALBIO_MIRROR": str(inputs),
         "SPECTRALBIO_CACHE": str(blocked / "cache"),
-        "PYTHONPATH": str(blocked),
+        "PYTHONPATH": os.pathsep.join([str(blocked), str(ROOT / "src")]),
     }
     clone = Repository(tmp_path_factory.mktemp("clone"), env)
     clone.do("dvc pull")
@@ -41,7 +46,7 @@ def clone(rebuilt, tmp_path):
 
 def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
     ran = stages_run(rebuilt.log)
-    assert ran >= ANALYSES | {"screen", "repair", "benchmarks", "claims", "release", "report"}
+    assert ran >= ANALYSES | {"screen", "repair", "benchmarks"} | SUMMARIES
     assert not any(stage.startswith("features") for stage in ran)
     assert rebuilt.do("git status --short") == "", "dvc.lock or reports/ is stale: run dvc repro"
 
@@ -57,12 +62,16 @@ def test_the_bundles_verify_and_the_plots_show(rebuilt, tmp_path):
 
 def test_alpha_and_layers_need_no_model(clone):
     clone.set(score={"alpha": 0.3, "layers": "last8"})
-    assert stages_run(clone.do("dvc repro")) == ANALYSES | {"claims", "release", "report"}
+    assert stages_run(clone.do("dvc repro")) == ANALYSES | SUMMARIES
     assert "score.alpha" in clone.do("dvc params diff")
-    assert "recomputed.TP53.auc.pair" in clone.do("dvc metrics diff")
+    moved = clone.do("dvc metrics diff")
+    assert "anchor.pair_auc" in moved
+    assert len(moved.splitlines()) < 40
     ledger = read_json(clone.path / "reports/claims.json")
     assert ledger["changed_parameters"] == ["score.alpha: 0.55 → 0.3", "score.layers: all → last8"]
-    assert "no longer the paper's" in (clone.path / "reports/index.html").read_text()
+    page = (clone.path / "reports/index.html").read_text()
+    assert "no longer the paper's" in page
+    assert "α = 0.55" not in page
 
 
 def test_the_radius_reruns_features_but_not_the_sweeps(clone):
@@ -82,6 +91,24 @@ def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
     path = clone.path / "data/features/panel/panel.parquet"
     write_features(path, read_features(path).with_columns(pl.col("frob_dist") * 1.01))
     assert "frob_dist in data/features/panel" in clone.fail("spectralbio-stage spot-check --rows 1")
+
+
+def test_the_spot_checks_rows_would_show_an_error_of_one_percent(rebuilt, monkeypatch):
+    monkeypatch.chdir(rebuilt.path)
+    samples = {sample.path: sample for sample in draw_samples(PARAMS, 3)}
+    assert {rebuilt.path / path for path in samples} == set(
+        rebuilt.path.glob("data/features/*/*.parquet")
+    )
+    for stored in (sample.features for sample in samples.values()):
+        for name in stored.columns:
+            assert drifted_columns(stored.with_columns(pl.col(name) * 1.01), stored) == [name]
+    for sequence, change in changes_of(samples[Scored.PANEL.path].rows, Scored.PANEL.sequences):
+        assert 0 < len(sequence) - PARAMS.likelihood.tile < change.start <= PARAMS.likelihood.tile
+
+
+def test_the_spot_check_needs_every_table(clone):
+    (clone.path / "data/features/sweep/650M_80.parquet").unlink()
+    assert "650M_80.parquet is missing" in clone.fail("spectralbio-stage spot-check")
 
 
 def test_the_package_ships_the_constants_and_percentiles_that_were_measured():
@@ -104,14 +131,3 @@ def test_the_store_is_small_and_holds_only_our_features():
     assert sum(path.stat().st_size for path in objects) < 25_000_000
     for path in (path for path in objects if path.suffix != ".dir"):
         assert not {"label", "sequence", "esm1v"} & set(read_features(path).columns)
-
-
-@pytest.mark.parametrize("width", [1100, 390])
-def test_the_report_shows_the_ledger(open_page, width):
-    ledger = read_json(ROOT / "reports/claims.json")
-    page = open_page(ROOT / "reports/index.html", width)
-    assert page.locator("h2").first.inner_text() == "Verdict"
-    assert page.locator(".tiles b").all_inner_texts() == list(map(str, ledger["counts"].values()))
-    assert page.locator(".ledger .reproduced").count() == ledger["counts"]["reproduced"]
-    assert page.locator("#panel circle").count() == 25
-    assert "None" not in page.inner_text("main")

@@ -5,14 +5,17 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from support import PARAMS, SEQUENCE, substitutions, succeed
+from support import PARAMS, ROOT, SEQUENCE, substitutions, succeed
 
 from spectralbio import SpectralBioError, verify
+from spectralbio.esm.checkpoints import resolve
 from spectralbio.features.model import Model
 from spectralbio.features.store import feature_frame, layer_means
 from spectralbio.features.windows import Span
+from spectralbio.files import read_json
 from spectralbio.study.release.build import build_archive, build_bundle
-from spectralbio.study.release.contents import Config, sha256
+from spectralbio.study.release.contents import Config, changed_parameters, sha256
+from spectralbio.study.release.verify import headlines
 
 
 @pytest.fixture
@@ -125,6 +128,43 @@ def test_tampering_fails(build, tamper, fixed, check):
         fix_checksums(bundle)
     with pytest.raises(SpectralBioError, match=f"fails the check of its {check}"):
         verify(bundle)
+
+
+def test_headlines_give_the_metrics_and_the_departures(build):
+    bundle = build()
+    summary, lines = read_json(bundle / "summary.json"), headlines(bundle)
+    assert lines[0] == "DEMO: 15 pathogenic and 15 benign variants."
+    assert str(summary["pair_auc_unrounded"]) in lines[1]
+    assert f"ESM-1v changes the AUC by {summary['gain_over_esm1v']['value']:+.4f}" in lines[3]
+    for change in ("gene: BRCA2 → DEMO", "model: ", "window: [40, 40] → [5, 5]", "repeats: 5 → 1"):
+        assert change in lines[-1]
+        assert change in (bundle / "index.html").read_text()
+
+
+def test_the_released_bundle_has_headlines():
+    lines = headlines(ROOT / "tests/released/0.1.0/bundle")
+    assert "-0.1111 (95% interval -0.2552 to +0.0585)" in lines[2]
+    assert not any("ESM-1v" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("role", "gene", "window"), [("canonical", "TP53", (40, 39)), ("candidate", "BRCA2", (40, 40))]
+)
+def test_a_bundle_departs_from_the_paper_only_where_it_was_changed(role, gene, window):
+    config = Config(
+        gene=gene,
+        role=role,
+        variants=1,
+        model=resolve("150M").identity,
+        precision="exact",
+        window=window,
+        score=PARAMS.score,
+        statistics=PARAMS.statistics,
+        has_esm1v=False,
+    )
+    assert changed_parameters(config) == []
+    edited = config.model_copy(update={"score": PARAMS.score.model_copy(update={"alpha": 0.3})})
+    assert changed_parameters(edited) == ["score.alpha: 0.55 → 0.3"]
 
 
 def test_only_the_weights_expose_a_consistent_forgery(build):

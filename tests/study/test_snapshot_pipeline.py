@@ -120,6 +120,7 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
     )
     assert set(clone.metrics("augmentation")["recomputed"]) == set(drift)
     assert clone.metrics("screen")["recomputed"]["regimes"] > 30
+    assert "esm1v.parquet: 1 rows match" in clone.do("spectralbio-stage spot-check --rows 1")
     assert "clinvar.months" in clone.do("dvc params diff")
-    assert "recomputed.selection.variants.total" in clone.do("dvc metrics diff")
+    assert "cohort.variants" in clone.do("dvc metrics diff")
     assert stages_run(clone.do("dvc repro")) == set()

@@ -18,7 +18,7 @@ from spectralbio.study.paper import (
     strata,
     sweep,
 )
-from spectralbio.study.release import build, claims, report
+from spectralbio.study.release import build, claims, headlines, report
 
 app = typer.Typer(
     help="One task for each DVC stage.", add_completion=False, pretty_exceptions_enable=False
@@ -48,6 +48,7 @@ for task in (
     fair.fair,
     drift.drift,
     claims.claims,
+    headlines.headlines,
     build.release,
     report.report,
 ):

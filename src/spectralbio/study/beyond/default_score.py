@@ -22,7 +22,7 @@ def score_quantiles(table: pl.DataFrame, weights: str) -> Percentiles:
         np.percentile(values(table.filter(outcome=label), "score"), LEVELS).round(3).tolist()
         for label in (0, 1)
     )
-    return Percentiles(weights=weights, benign=benign, pathogenic=pathogenic)
+    return Percentiles(weights=weights, benign=tuple(benign), pathogenic=tuple(pathogenic))
 
 
 def default_score() -> None:

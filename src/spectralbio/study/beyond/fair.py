@@ -21,7 +21,7 @@ from spectralbio.stats.bootstrap import (
 )
 from spectralbio.stats.nested import Nested, nested_cv
 from spectralbio.stats.permutation import mean_difference_p, sign_flip_p
-from spectralbio.study.beyond.scalings import rescaled
+from spectralbio.study.beyond.scalings import RIVAL, rescaled
 from spectralbio.study.features.likelihoods import Scored, read_scores
 from spectralbio.study.inputs import evidence
 from spectralbio.study.paper.pool import CONTRAST_POOL, PAPER_POOL
@@ -54,7 +54,8 @@ class BaselineTests:
     genes: dict[str, GeneTest]
     mean_baseline_auc: float
     mean_nested_gain: float
-    pooled: dict[str, Estimate]  # covariance and each rival, blended in at the same weight
+    pooled: dict[str, Estimate]  # the gain from covariance, and from each rival
+    over_covariance: dict[str, Estimate]  # each rival's blend minus covariance's, paired
 
 
 @dataclass(frozen=True)
@@ -94,14 +95,17 @@ def against_baseline(
     rivals: Mapping[str, str],
     alpha: float,
     settings: Statistics,
+    rival_alpha: float | None = None,
 ) -> BaselineTests:
-    """`baseline` and the values of `rivals` are columns."""
-    genes, additions, drawn = by_gene(table), {"covariance": "frob_dist", **rivals}, {}
+    """`baseline` and the values of `rivals` are columns. By default rivals also weigh `alpha`."""
+    genes, drawn = by_gene(table), {}
+    weight = alpha if rival_alpha is None else rival_alpha
     for gene, rows in genes.items():
         base = values(rows, baseline)
-        blends = {name: pair_score(values(rows, c), base, alpha) for name, c in additions.items()}
+        blends = {name: pair_score(values(rows, c), base, weight) for name, c in rivals.items()}
+        blends |= {"covariance": pair(rows, alpha, baseline), "baseline": base}
         sites = rows["position"].to_numpy()
-        drawn[gene] = Bootstrap(labels(rows), blends | {"baseline": base}, settings, sites)
+        drawn[gene] = Bootstrap(labels(rows), blends, settings, sites)
     p_values = [two_sided_p(one.gains("covariance", "baseline")[1]) for one in drawn.values()]
 
     tests = {}
@@ -113,18 +117,18 @@ def against_baseline(
             q=float(q),
             nested=nested_cv(outcome, values(rows, "frob_dist"), base, alpha, settings),
         )
+
+    def mean_gain(score: str, over: str) -> Estimate:
+        return pooled([one.gains(score, over) for one in drawn.values()], settings.confidence)
+
     return BaselineTests(
         genes=tests,
         mean_baseline_auc=float(np.mean([t.by_residue.baseline.value for t in tests.values()])),
         mean_nested_gain=float(
             np.mean([t.nested.tuned - t.nested.likelihood for t in tests.values()])
         ),
-        pooled={
-            name: pooled(
-                [one.gains(name, "baseline") for one in drawn.values()], settings.confidence
-            )
-            for name in additions
-        },
+        pooled={name: mean_gain(name, "baseline") for name in ("covariance", *rivals)},
+        over_covariance={name: mean_gain(name, "covariance") for name in rivals},
     )
 
 
@@ -188,7 +192,14 @@ def fair() -> None:
         "long_context": against_baseline(
             panel, "score", _RIVALS | {"site_mean": "ll_site"}, *settings
         ),
-        "best_covariance": against_baseline(best, "score", {}, alpha, params.statistics),
+        "best_covariance": against_baseline(
+            best,
+            "score",
+            {"last_layer_distance": RIVAL},
+            alpha,
+            params.statistics,
+            rival_alpha=tuned["rival"]["alpha"],
+        ),
         "window": against_baseline(panel, "ll_proper", _RIVALS, *settings),
         "flagship": None
         if candidate["esm1v"].has_nulls()

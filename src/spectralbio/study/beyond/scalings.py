@@ -13,13 +13,14 @@ from spectralbio.stats.nested import alpha_grid
 from spectralbio.study.beyond.judging import outcome_of
 from spectralbio.study.scores import by_gene
 
-_SCALINGS: dict[str, Callable[[Scores, Scores, Scores], Scores]] = {
-    "layer_mean": lambda frob, norm, distance: frob.mean(1),
-    "log_relative_shift": lambda frob, norm, distance: np.log((frob / norm).mean(1)),
-    "mean_log_shift": lambda frob, norm, distance: np.log(frob).mean(1),
-    "log_last_layer_shift": lambda frob, norm, distance: np.log(frob[:, -1]),
-    "log_last_layer_displacement": lambda frob, norm, distance: np.log(distance[:, -1]),
+_SCALINGS: dict[str, Callable[[Scores, Scores], Scores]] = {
+    "layer_mean": lambda frob, norm: frob.mean(1),
+    "log_relative_shift": lambda frob, norm: np.log((frob / norm).mean(1)),
+    "mean_log_shift": lambda frob, norm: np.log(frob).mean(1),
+    "log_last_layer_shift": lambda frob, norm: np.log(frob[:, -1]),
 }
+# How far the states themselves move. It uses no covariance, so it cannot be the best form of it.
+RIVAL = "log_last_layer_displacement"
 
 
 @dataclass(frozen=True)
@@ -35,20 +36,22 @@ class Trials:
     baseline: float
     best: str
     scalings: dict[str, Trial]
+    rival: Trial
 
 
 def rescaled(features: pl.DataFrame) -> pl.DataFrame:
-    """gene, variant and a column for each scaling."""
-    layers = [values(features, name) for name in ("frob_dist", "cov_norm", "hidden_dist")]
+    """gene, variant and a column for each scaling, and for the rival."""
+    layers = [values(features, name) for name in ("frob_dist", "cov_norm")]
     columns = [pl.Series(name, reduce(*layers)) for name, reduce in _SCALINGS.items()]
-    return features.select("gene", "variant", *columns)
+    rival = pl.Series(RIVAL, np.log(values(features, "hidden_dist")[:, -1]))
+    return features.select("gene", "variant", *columns, rival)
 
 
 def try_scalings(table: pl.DataFrame, settings: Statistics) -> Trials:
     """`table` has outcome, score and the columns of `rescaled`."""
     alphas, trials = alpha_grid(settings), {}
     genes = list(by_gene(table).values())
-    for name in _SCALINGS:
+    for name in (*_SCALINGS, RIVAL):
         curves = np.array(
             [
                 outcome_of(rows).metric(
@@ -61,5 +64,6 @@ def try_scalings(table: pl.DataFrame, settings: Statistics) -> Trials:
         gain = mean_estimate(curves[:, best] - curves[:, 0], settings)
         alone = np.mean([outcome_of(rows).value(values(rows, name)) for rows in genes])
         trials[name] = Trial(float(alone), float(alphas[best]), gain)
+    rival = trials.pop(RIVAL)
     winner = max(trials, key=lambda name: trials[name].gain.value)
-    return Trials(table.height, float(curves[:, 0].mean()), winner, trials)
+    return Trials(table.height, float(curves[:, 0].mean()), winner, trials, rival)

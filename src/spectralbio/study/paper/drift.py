@@ -24,7 +24,10 @@ class GeneDrift:
     unchanged: int
     added: int  # absent before
     withdrawn: int  # absent now
-    reclassified: dict[str, int]
+    reclassified: dict[str, int]  # every move between classes; the next three divide them up
+    gained_label: int
+    lost_label: int
+    changed_sides: int  # between pathogenic and benign
     newly_classified: Subset  # in today's cohort, and without a label before
 
 
@@ -63,7 +66,8 @@ def analyse_drift(
     drift = {}
     for gene, rows in by_gene(scored).items():
         changes = both.filter(gene=gene)
-        moves = changes.filter(before != now).select(pl.concat_str(before, now, separator=" to "))
+        moved = changes.filter(before != now)
+        moves = moved.select(pl.concat_str(before, now, separator=" to "))
         fresh = rows.with_columns(pair=pair(rows, alpha)).join(
             changes.filter(before.is_in(_LABELLED)), "variant", "anti", maintain_order="left"
         )
@@ -72,6 +76,9 @@ def analyse_drift(
             added=changes["class"].null_count(),
             withdrawn=changes["class_now"].null_count(),
             reclassified=dict(sorted(moves.to_series().value_counts().iter_rows())),
+            gained_label=moved.filter(before == UNLABELLED).height,
+            lost_label=moved.filter(now == UNLABELLED).height,
+            changed_sides=moved.filter(before != UNLABELLED, now != UNLABELLED).height,
             newly_classified=judge_subset(fresh, settings),
         )
     return drift

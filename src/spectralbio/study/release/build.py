@@ -40,12 +40,14 @@ def build_bundle(
             .encode()
         )
 
+    changed = contents.changed_parameters(config)
+    page = render(
+        "bundle.html", TEMPLATES, config=config, provenance=provenance, changed=changed, **metrics
+    )
     files = {
         "config.json": json_bytes(config.model_dump()),
         "expected_metrics.json": json_bytes(metrics),
-        "index.html": render(
-            "bundle.html", TEMPLATES, config=config, provenance=provenance, **metrics
-        ).encode(),
+        "index.html": page.encode(),
         "scores.tsv": tsv("variant", *config.score_columns),
         "sequence.fasta": fasta_text([Protein(config.gene, sequence)]).encode(),
         "summary.json": json_bytes(contents.summarise(metrics, config)),

@@ -57,6 +57,7 @@ class Entry:
     replayed: Value | None
     recomputed: Value | None
     tolerance: float
+    by_chance: bool  # the tolerance also covers the replay
     status: str
     reason: str | None
 
@@ -85,9 +86,8 @@ def build_ledger(claims: PaperClaims, metrics: Mapping[str, Any], params: Params
             tolerance = claims.tolerances[claim.tolerance] if claim.tolerance else 0.0
             verdict = _verdict(claim, replayed, ours, tolerance, changed)
             paper = float(str(claim.paper)) if _NUMBER.fullmatch(str(claim.paper)) else claim.paper
-            entries.append(
-                Entry(name, section, claim.says, paper, replayed, ours, tolerance, *verdict)
-            )
+            figures = (paper, replayed, ours, tolerance)
+            entries.append(Entry(name, section, claim.says, *figures, claim.by_chance, *verdict))
     counts = {status: sum(entry.status == status for entry in entries) for status in STATUSES}
     esm1v = "ours" if params.esm1v.members else "the authors' published scores"
     return Ledger(not changed, changed, esm1v, counts, entries)
@@ -122,14 +122,14 @@ def _agrees(paper: Value, found: Any, tolerance: float) -> bool:
 
 
 def _value(claim: Claim, metrics: Mapping[str, Any], source: str) -> Any:
-    value = _look_up(metrics, claim.metric, source)
+    value = look_up(metrics, claim.metric, source)
     if not claim.minus or value is None:
         return value
-    other = _look_up(metrics, claim.minus, source)
+    other = look_up(metrics, claim.minus, source)
     return None if other is None else value - other
 
 
-def _look_up(metrics: Mapping[str, Any], path: str | None, source: str) -> Any:
+def look_up(metrics: Mapping[str, Any], path: str | None, source: str) -> Any:
     if not path:
         return None
     file, *keys = path.split(".")

@@ -5,12 +5,15 @@ from typing import Any, Literal
 
 import polars as pl
 
-from spectralbio.constants import Score, Section, Statistics
+from spectralbio.constants import Score, Section, Statistics, paper_constants, paper_values
+from spectralbio.esm.checkpoints import resolve
 from spectralbio.files import to_plain
+from spectralbio.scoring.protocols import paper_span
 from spectralbio.stats.blend import values
 from spectralbio.stats.outcome import roc_curve
 from spectralbio.study.paper.augmentation import analyse_augmentation
 from spectralbio.study.paper.panel import analyse_gene
+from spectralbio.study.params import departures
 from spectralbio.study.scores import labels, pair
 
 MANIFEST, VERIFICATION = "manifest.json", "verification.json"
@@ -57,6 +60,19 @@ class Verification(Section):
 
 def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def changed_parameters(config: Config) -> list[str]:
+    """Where a bundle departs from the paper's benchmark of the same role."""
+    features, canonical = paper_constants().features, config.role == "canonical"
+    span = paper_span(features.radius, frozen=canonical)
+    paper = {
+        "gene": paper_values()["study"]["anchor" if canonical else "candidate"],
+        "model": resolve(features.model).identity,
+        "precision": features.precision,
+        "window": [span.before, span.after],
+    }
+    return departures(config, paper) + departures(config)
 
 
 def compute_metrics(table: pl.DataFrame, config: Config) -> dict[str, Any]:

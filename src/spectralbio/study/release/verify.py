@@ -51,9 +51,34 @@ def verify(bundle: str | PathLike[str], *, live: int = 0) -> list[str]:
         windows = [Span(*config.window).window(sequence, c.start, c.alternate) for c in changes]
         fresh = feature_frame(Model(config.model, config.precision, cached=False), windows)
         with _check(f"{sample.height} variants rescored from weights", folder, passed):
-            drifted = drifted_columns(layer_means(fresh, config.score.layers), sample)
+            means = layer_means(fresh, config.score.layers)
+            drifted = drifted_columns(*(t.select(contents.FEATURES) for t in (means, sample)))
             _require(not drifted, f"the weights give another {', '.join(drifted)}")
     return passed
+
+
+def headlines(bundle: str | PathLike[str]) -> list[str]:
+    """What a bundle shows, a sentence a line. Call `verify` first: it checks these figures."""
+    config = Config(**read_json(Path(bundle, "config.json")))
+    summary = read_json(Path(bundle, "summary.json"))
+    counts = summary["counts"]
+    lines = [
+        f"{config.gene}: {counts['pathogenic']} pathogenic and {counts['benign']} benign variants.",
+        f"The pair's AUC is {summary['pair_auc_unrounded']}.",
+    ]
+    for baseline, key in (("window likelihood", "likelihood"), ("ESM-1v", "esm1v")):
+        if gain := summary[f"gain_over_{key}"]:
+            lines.append(
+                f"Adding covariance to {baseline} changes the AUC by {gain['value']:+.4f} "
+                f"({100 * config.statistics.confidence:g}% interval "
+                f"{gain['low']:+.4f} to {gain['high']:+.4f})."
+            )
+    lines.append(
+        f"The promotion rule is {'met' if summary['meets_promotion_rule'] else 'not met'}."
+    )
+    if changed := contents.changed_parameters(config):
+        lines.append(f"The parameters are not the paper's: {'; '.join(changed)}.")
+    return lines
 
 
 def check_contents(folder: Path) -> list[str]:
