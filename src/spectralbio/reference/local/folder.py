@@ -12,6 +12,7 @@ from spectralbio.files import read_json, write_json
 
 if TYPE_CHECKING:
     from spectralbio.reference.local.mammals import Mammals
+    from spectralbio.reference.local.mane import Mane
     from spectralbio.reference.swissprot import SwissProt
 
 INSTALL_COMMAND = "spectralbio reference install"
@@ -57,6 +58,14 @@ class Reference:
     def label(self) -> str:
         """A name for outputs, fit for a VCF's INFO, such as `mane-1.5-3fa2b1c4`."""
         return "+".join(f"{p.name}-{p.release}-{p.sha256[:8]}" for p in self.parts) or "none"
+
+    @property
+    def mane(self) -> "Mane | None":
+        if not (folder := self._folder_of("mane")):
+            return None
+        from spectralbio.reference.local.mane import Mane
+
+        return Mane(folder)
 
     @property
     def mammals(self) -> "Mammals | None":

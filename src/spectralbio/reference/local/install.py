@@ -14,7 +14,7 @@ import filelock
 from spectralbio.errors import SpectralBioError
 from spectralbio.progress import log
 from spectralbio.reference.local.folder import INSTALL_COMMAND, Part, Reference, reference_folder
-from spectralbio.reference.local.parts import MANE_RELEASE, RECIPES, Recipe
+from spectralbio.reference.local.parts import MANE_RELEASE, RECIPES, RELEASE_IN_NAME, Recipe
 from spectralbio.reference.local.sources import SourceError
 from spectralbio.reference.web import download
 
@@ -94,7 +94,7 @@ def _files_in(source: Path) -> dict[Recipe, list[Path]]:
         raise SpectralBioError(f"{source} is not a folder: give the folder that holds the files")
     # Some browsers unzip what they download.
     present = {f"{path.name.removesuffix('.gz')}.gz": path for path in sorted(source.iterdir())}
-    releases = {match[1] for name in present if (match := re.search(r"\.v(\d+(\.\d+)*)\.", name))}
+    releases = {release for name in present for release in RELEASE_IN_NAME.findall(name)}
     newest_first = sorted(releases | {MANE_RELEASE}, key=lambda r: [-int(n) for n in r.split(".")])
     found = {}
     for recipe in RECIPES:

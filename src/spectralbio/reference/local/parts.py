@@ -1,15 +1,18 @@
 """What each part is made from, where that is published, and how it is built."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from spectralbio.reference.local.mammals import build_mammals
+from spectralbio.reference.local.mane import build_mane
 from spectralbio.reference.local.sources import SourceError, fasta_records
 from spectralbio.reference.swissprot import build_index
 
 MANE_RELEASE = "1.5"
+RELEASE_IN_NAME = re.compile(r"(?<=\.v)\d+(?:\.\d+)*")
 
 
 class Recipe(NamedTuple):
@@ -25,6 +28,12 @@ class Recipe(NamedTuple):
 
     def names(self, release: str = MANE_RELEASE) -> list[str]:
         return [name.format(release=release) for name in self.files]
+
+
+def _build_mane(files: list[Path], folder: Path) -> str:
+    summary, gtf, rna = files
+    build_mane(summary, gtf, rna, folder)
+    return str(RELEASE_IN_NAME.findall(summary.name)[0])
 
 
 def _build_swissprot(files: list[Path], folder: Path) -> str:
@@ -44,6 +53,16 @@ def _build_swissprot(files: list[Path], folder: Path) -> str:
 
 
 RECIPES = (
+    Recipe(
+        "mane",
+        (
+            "MANE.GRCh38.v{release}.summary.txt.gz",
+            "MANE.GRCh38.v{release}.refseq_genomic.gtf.gz",
+            "MANE.GRCh38.v{release}.refseq_rna.fna.gz",
+        ),
+        f"https://ftp.ncbi.nlm.nih.gov/refseq/MANE/MANE_human/release_{MANE_RELEASE}",
+        _build_mane,
+    ),
     Recipe(
         "mammals",
         ("knownCanonical.multiz100way.exonAA.fa.gz",),
