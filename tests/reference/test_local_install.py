@@ -70,7 +70,10 @@ def test_without_an_install_there_are_no_parts(home):
 
 
 def test_opening_imports_nothing_heavy():
-    code = "import sys, spectralbio.reference.local.folder as f; f.Reference.open(); print(*sys.modules)"
+    code = (
+        "import sys; from spectralbio.reference.local.folder import Reference; "
+        "Reference.open(); print(*sys.modules)"
+    )
     modules = run(sys.executable, "-c", code).stdout.split()
     assert "spectralbio.reference.local.folder" in modules
     assert not {"numpy", "polars", "biotite", "requests"} & set(modules)

@@ -8,10 +8,12 @@ from reference_files import (
     SPECIES,
     UCSC,
     exon_alignment,
+    made_up_gene,
     made_up_mammals,
     random_protein,
     substituted,
     write_gzip,
+    write_mane,
     write_ucsc,
 )
 
@@ -73,6 +75,15 @@ def test_a_few_substitutions_keep_their_homologs(tmp_path):
 )
 def test_an_absent_protein_borrows_no_rows(tmp_path, sequence):
     assert installed(tmp_path, HUMAN).alignment(sequence) is None
+
+
+def test_mane_tells_a_nearly_identical_paralog_from_an_isoform(tmp_path):
+    twin, isoform = substituted(HUMAN, [100, 300]), HUMAN[:60] + HUMAN[90:]
+    proteins = [("ONE", HUMAN), ("TWIN", twin), ("ONE", isoform)]
+    write_mane(tmp_path, [made_up_gene(*named, number) for number, named in enumerate(proteins)])
+    mammals = installed(tmp_path, HUMAN)
+    assert mammals.alignment(twin) is None
+    assert mammals.alignment(isoform).rows.shape == (5, 370)
 
 
 def test_real_paralogs_are_not_one_protein(pinned):

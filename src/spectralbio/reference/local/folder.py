@@ -73,7 +73,7 @@ class Reference:
             return None
         from spectralbio.reference.local.mammals import Mammals
 
-        return Mammals(folder)
+        return Mammals(folder, self.mane)
 
     @property
     def swissprot(self) -> "SwissProt | None":

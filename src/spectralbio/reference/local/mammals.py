@@ -8,6 +8,7 @@ from isal import isal_zlib
 
 from spectralbio.reference.alignment import GAP, Alignment
 from spectralbio.reference.local.database import creating, query, sequence_key
+from spectralbio.reference.local.mane import Mane
 from spectralbio.reference.local.projection import match_sites, take_sites
 from spectralbio.reference.local.sources import SourceError
 from spectralbio.reference.local.ucsc import read_exon_alignments
@@ -28,8 +29,8 @@ SELECT id, human, known FROM proteins WHERE id IN (
 
 
 class Mammals:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, mane: Mane | None = None) -> None:
+        self._folder, self._mane = folder, mane
 
     def alignment(self, sequence: str) -> Alignment | None:
         """Every mammal but the human, in the coordinates of `sequence`."""
@@ -39,12 +40,20 @@ class Mammals:
         matches = {
             (sites.identical, known, protein): sites
             for protein, human, known in query(self._folder, _MOST_WORDS, words, _CANDIDATES)
-            if (sites := match_sites(human, sequence))
+            if not self._are_of_two_genes(human, sequence)
+            and (sites := match_sites(human, sequence))
         }
         if not matches:
             return None
         *_, protein = best = max(matches)
         return take_sites(self._stored(protein), matches[best])
+
+    def _are_of_two_genes(self, first: str, second: str) -> bool:
+        """Sequence alone cannot tell a paralog that is as close as an allele, but MANE can."""
+        if not self._mane:
+            return False
+        ours, theirs = ({t.gene for t in self._mane.with_protein(s)} for s in (first, second))
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
 
     def _stored(self, protein: int) -> Alignment:
         statement = "SELECT names, length(human), rows FROM proteins WHERE id = ?"
