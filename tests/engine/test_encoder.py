@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from unittest.mock import Mock
 
@@ -103,6 +104,19 @@ def test_sharded_folders_give_the_same_states(weights, tmp_path, entry, save):
     sharded, whole = load_encoder(resolve(str(tmp_path)).fetch()), load_encoder(weights("8M"))
     tokens = whole.tokenize([SEQUENCE])
     assert torch.equal(sharded.last_layer(tokens), whole.last_layer(tokens))
+
+
+def test_a_folder_saved_by_transformers_5_gives_the_same_states(weights, tmp_path):
+    state = {}
+    for name, tensor in load_file(weights("8M") / "model.safetensors").items():
+        name = re.sub(r"\d+(?=\.attention\.self\.rotary_embeddings)", "*", name)
+        name = name.replace("LayerNorm.weight", "LayerNorm.gamma")
+        state[name.replace("LayerNorm.bias", "LayerNorm.beta")] = tensor
+    save_file(state, tmp_path / "model.safetensors")
+    shutil.copy(weights("8M") / "config.json", tmp_path)
+    saved, original = load_encoder(tmp_path), load_encoder(weights("8M"))
+    tokens = original.tokenize([SEQUENCE])
+    assert torch.equal(saved.last_layer(tokens), original.last_layer(tokens))
 
 
 @pytest.mark.parametrize("from_hub", [True, False])

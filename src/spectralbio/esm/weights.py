@@ -22,6 +22,10 @@ TensorReader = Callable[[], Tensor]
 _TO_FAIR_ESM = {
     r"^(esm\.(encoder\.|embeddings\.)?|encoder\.(sentence_encoder\.)?)": "",
     r"^layer\.": "layers.",
+    # transformers 5 keeps one set of rotary frequencies for all layers, and may use old names.
+    r"^(layers\.\*\.attention\.self\.)?rotary_embeddings": "layers.0.self_attn.rot_emb",
+    r"\.gamma$": ".weight",
+    r"\.beta$": ".bias",
     r"attention\.self\.(q|k|v)(uery|ey|alue)": r"self_attn.\1_proj",
     r"attention\.self\.rotary_embeddings": "self_attn.rot_emb",
     r"attention\.output\.dense": "self_attn.out_proj",
