@@ -14,6 +14,7 @@ from support import BIN, SEQUENCE, made_up_protein, run, substitutions, succeed
 
 from spectralbio import SpectralBioError, scan, scan_all, score
 from spectralbio.execution import cluster
+from spectralbio.execution.parts import read_part
 
 
 @pytest.fixture
@@ -56,6 +57,17 @@ def test_a_restart_redoes_only_lost_parts_and_spares_another_jobs(proteome, tiny
     with pytest.raises(SpectralBioError, match="parts of another job"):
         scan_all(proteome, **options | {"protocol": "likelihood"})
     assert len(list((tmp_path / "out").iterdir())) == 5
+
+
+def test_a_flipped_bit_of_a_part_is_noticed(proteome, tiny, tmp_path):
+    first = scan_all(proteome, out=tmp_path / "out", model=tiny).collect()
+    part = min((tmp_path / "out").glob("*.parquet"), key=lambda path: path.stat().st_size)
+    whole = part.read_bytes()
+    checksum = whole.index(b"spectralbio.checksum")
+    for at in {*range(0, len(whole), 41), *range(checksum, checksum + 100)}:
+        part.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        assert read_part(part) is None, at
+    assert_frame_equal(scan_all(proteome, out=tmp_path / "out", model=tiny).collect(), first)
 
 
 @pytest.mark.parametrize(

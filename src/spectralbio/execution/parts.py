@@ -1,6 +1,8 @@
 """Work cut into parts, each kept as a Parquet file, so that a restarted job skips those done."""
 
+import hashlib
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +18,8 @@ from spectralbio.variants import RESIDUES, Edit, Protein, saturate
 
 FORMAT_VERSION = 1
 PART_NAMES = f"part-{'[0-9a-f]' * 32}.parquet"
+_CHECKSUM_KEY, _CHECKSUM_MARK = "spectralbio.checksum", b"part-sha256:"
+_CHECKSUM, _UNSIGNED = re.compile(_CHECKSUM_MARK + b"[0-9a-f]{64}"), _CHECKSUM_MARK + b"0" * 64
 _EDIT_COLUMNS = ("wild_type", "position", "mutant")
 NAME_COLUMNS = ("gene", "record", "variant", *_EDIT_COLUMNS)
 
@@ -105,13 +109,24 @@ def _spelt(edit: Edit) -> tuple[str, int, str]:
 
 
 def parquet_bytes(table: pl.DataFrame) -> bytes:
-    table.write_parquet(buffer := io.BytesIO())
-    return buffer.getvalue()
+    """Plain Parquet, whose metadata holds a checksum of the file as it is with zeros there."""
+    table.write_parquet(buffer := io.BytesIO(), metadata={_CHECKSUM_KEY: _UNSIGNED.decode()})
+    return _signed(buffer.getvalue())
 
 
 def read_part(path: Path) -> pl.DataFrame | None:
-    """None if it is absent or damaged."""
+    """None if it is absent or damaged. The parts of version 0.1.0 have no checksum."""
     try:
-        return pl.read_parquet(path.read_bytes())
-    except (FileNotFoundError, pl.exceptions.PolarsError):
+        content = path.read_bytes()
+        if _CHECKSUM_KEY.encode() in content or _CHECKSUM.search(content):
+            unsigned, places = _CHECKSUM.subn(_UNSIGNED, content)
+            if not places or _signed(unsigned) != content:
+                return None
+        return pl.read_parquet(content)
+    except (FileNotFoundError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
+
+
+def _signed(unsigned: bytes) -> bytes:
+    checksum = _CHECKSUM_MARK + hashlib.sha256(unsigned).hexdigest().encode()
+    return unsigned.replace(_UNSIGNED, checksum)
