@@ -40,19 +40,21 @@ class _Handler(BaseHTTPRequestHandler):
             self.search({key: value for key, (value,) in parse_qs(url.query).items()})
 
     def search(self, query):
-        term = re.match(r"\((?:\w+:)?(.*?)\)", query["query"])[1]
+        term = re.match(r"\((?:\w+:)?(.*?)\)", query["query"])
         hits = [
             entry
             for entry in self.server.entries
-            if re.search(rf'"{re.escape(term)}[".-]', json.dumps(entry))
-            and ("includeIsoform" in query or "-" not in entry["primaryAccession"])
+            if not term or re.search(rf'"{re.escape(term[1])}[".-]', json.dumps(entry))
+            if "includeIsoform" in query or "-" not in entry["primaryAccession"]
         ]
-        start = int(query.get("cursor", 0))
+        if not term:
+            hits = [{key: hit[key] for key in ("primaryAccession", "genes")} for hit in hits]
+        start, size = int(query.get("cursor", 0)), int(query.get("size", PAGE))
         headers = {"x-uniprot-release": "2026_02"}
-        if hits[start + PAGE :]:
-            rest = urlencode(query | {"cursor": start + PAGE, "fields": "a,b,c"}, safe=",")
+        if hits[start + size :]:
+            rest = urlencode(query | {"cursor": start + size, "fields": "a,b,c"}, safe=",")
             headers["Link"] = f'<{self.server.url}/uniprotkb/search?{rest}>; rel="next"'
-        self.reply(200, json.dumps({"results": hits[start : start + PAGE]}).encode(), headers)
+        self.reply(200, json.dumps({"results": hits[start : start + size]}).encode(), headers)
 
     def reply(self, status, body, headers=None):
         self.send_response(status)

@@ -74,6 +74,33 @@ def test_a_full_disk_leaves_the_earlier_report_whole(fasta, tiny, tmp_path):
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("out", "cause"), [("-", "standard output"), ("o.xlsx", "TMPDIR")])
+def test_a_full_disk_is_an_error_even_unbuffered(fasta, tiny, tmp_path, out, cause):
+    (tmp_path / "in.txt").write_text("K2A\n" * 2000)
+    command = f"spectralbio score in.txt --fasta {fasta} --model {tiny} -o {out} > out.tsv"
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    env = {"PYTHONUNBUFFERED": "1"}
+    result = run("sh", "-c", command, cwd=tmp_path, env=env, preexec_fn=limit)
+    assert result.returncode == 2
+    assert cause in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.slow
+def test_escapes_in_a_name_do_not_reach_the_terminal(tmp_path, tiny):
+    (tmp_path / "p.fasta").write_text(">p\x1b[2J\nMKTAYIAK\n")
+    (tmp_path / "in.csv").write_text("variant,label\nK2A,1\nW3A,0\nW4A,0\n")
+    for command in (["score"], ["audit", "-o", "out"]):
+        shared = ("in.csv", "--fasta", "p.fasta", "--model", tiny)
+        shown = succeed("spectralbio", *command, *shared, cwd=tmp_path)
+        assert "\x1b" not in shown
+        assert shown.count("p\\x1b[2J") >= 2
+
+
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_stopped_run_leaves_nothing_and_two_reruns_share_its_work(tmp_path, tiny, stop, code):
     sequence = made_up_protein(300)

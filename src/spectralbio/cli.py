@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import spectralbio
-from spectralbio.errors import SpectralBioError
+from spectralbio.errors import SpectralBioError, printable
 from spectralbio.failures import run
 
 if TYPE_CHECKING:
@@ -47,6 +47,11 @@ VariantColumn = Annotated[
 ]
 GeneColumn = Annotated[str | None, typer.Option(help="The column of genes.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Transcript = Annotated[
+    str | None,
+    typer.Option(help="The transcript of the sequence; rows on others get no score."),
+]
+Offset = Annotated[int, typer.Option(help="Add this to every position, as for a fragment.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -80,6 +85,8 @@ def score(
     variant_column: VariantColumn = None,
     gene_column: GeneColumn = None,
     sheet: Sheet = None,
+    transcript: Transcript = None,
+    offset: Offset = 0,
 ) -> None:
     """Score variants. Higher is more damaging."""
     table = spectralbio.score(
@@ -93,6 +100,8 @@ def score(
         executor=executor,
         workers=workers,
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
+        transcript=transcript,
+        offset=offset,
     )
     _print_unless_written(table, out)
 
@@ -115,11 +124,15 @@ def scan(
     variant_column: VariantColumn = None,
     gene_column: GeneColumn = None,
     sheet: Sheet = None,
+    transcript: Transcript = None,
+    offset: Offset = 0,
 ) -> None:
     """Score every substitution of a protein, and draw the map."""
     if every:
-        if region or variants or gene:
-            raise SpectralBioError("--all does not go with --region, --variants or --gene")
+        if region or variants or gene or transcript or offset:
+            raise SpectralBioError(
+                "--all does not go with --region, --variants, --gene, --transcript or --offset"
+            )
         spectralbio.scan_all(
             protein,
             out=out,
@@ -146,6 +159,8 @@ def scan(
         executor=executor,
         workers=workers,
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
+        transcript=transcript,
+        offset=offset,
     )
     typer.echo(out / "report.html")
 
@@ -158,13 +173,15 @@ def audit(
     gene: Gene = None,
     outcome_column: Annotated[str | None, typer.Option(help="The labels or measurements.")] = None,
     higher_is: Annotated[
-        str | None, typer.Option(help="fit or damaging: what a high measurement means.")
+        str | None, typer.Option(help="fit or damaging: what a high measurement, or a 1, means.")
     ] = None,
     model: Model = None,
     precision: Precision = "exact",
     variant_column: VariantColumn = None,
     gene_column: GeneColumn = None,
     sheet: Sheet = None,
+    transcript: Transcript = None,
+    offset: Offset = 0,
 ) -> None:
     """Test whether covariance helps on your labelled or measured variants."""
     result = spectralbio.audit(
@@ -177,9 +194,11 @@ def audit(
         model=model,
         precision=precision,
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
+        transcript=transcript,
+        offset=offset,
     )
     for protein in result.proteins.values():
-        typer.echo(protein.verdict or protein.note)
+        typer.echo(printable(protein.verdict or protein.note or ""))
     typer.echo(out / "report.html")
 
 
@@ -226,11 +245,17 @@ def _file(out: Path | None) -> Path | None:
 
 
 def _print_unless_written(table: "DataFrame", out: Path | None) -> None:
-    from spectralbio.report.tables import table_bytes
+    from spectralbio.report.tables import table_pieces
 
     if not _file(out):
-        sys.stdout.buffer.write(table_bytes(table))
-        sys.stdout.flush()
+        try:
+            for piece in table_pieces(table):
+                sys.stdout.buffer.write(printable(piece.decode()).encode())
+            sys.stdout.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise SpectralBioError(f"cannot write standard output: {error.strerror}") from error
 
 
 def main() -> None:

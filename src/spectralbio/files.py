@@ -5,8 +5,9 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -27,22 +28,27 @@ def cache_root() -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block finishes."""
+    """Yield a scratch path that becomes `path` only if the block finishes. It keeps the mode."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
+        if path.exists():
+            scratch.touch(0o600)  # as private as the file may be, while it is written
         yield scratch
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def write_together(contents: Mapping[Path, bytes]) -> None:
+def write_together(contents: Mapping[Path, bytes | Iterable[bytes]]) -> None:
     """No file is replaced until all of them are on disk."""
     with ExitStack() as stack:
         for path, content in contents.items():
             try:
-                stack.enter_context(replacing(path)).write_bytes(content)
+                with stack.enter_context(replacing(path)).open("wb") as file:
+                    file.writelines([content] if isinstance(content, bytes) else content)
             except OSError as error:
                 raise SpectralBioError(f"cannot write {path}: {error.strerror}") from error
 
@@ -57,7 +63,7 @@ def check_writable(path: Path) -> None:
         raise SpectralBioError(f"cannot write {path}: no permission")
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes | Iterable[bytes]) -> None:
     write_together({path: content})
 
 

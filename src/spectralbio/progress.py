@@ -5,7 +5,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from spectralbio.errors import printable
+
+
+def _make_printable(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), None
+    return True
+
+
 log = logging.getLogger("spectralbio")
+log.addFilter(_make_printable)
 
 
 @contextmanager
@@ -17,7 +26,7 @@ def progress_bar(description: str, total: float | None) -> Iterator[Callable[[fl
 
     hidden = not sys.stderr.isatty()
     with Progress(console=Console(stderr=True), transient=True, disable=hidden) as bars:
-        task_id = bars.add_task(escape(description), total=total)
+        task_id = bars.add_task(escape(printable(description)), total=total)
         task = bars.tasks[0]
 
         def advance(amount: float) -> None:

@@ -13,6 +13,8 @@ class Kind(StrEnum):
     STOP_LOSS = "stop-loss"
     INDEL = "insertion or deletion"
     MULTI_RESIDUE = "multi-residue"
+    SPLICE = "splice change"
+    DNA = "a DNA change, not translated"
     NON_STANDARD = "non-standard residue"
     NO_PROTEIN_CHANGE = "no protein change"
     NO_VARIANT = "no variant given"

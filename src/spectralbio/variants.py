@@ -16,6 +16,7 @@ THREE_LETTER = dict(
 
 ACCESSION = re.compile(r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?", re.I)
 TRANSCRIPT = re.compile(r"([NX][MP]_\d+|ENS[TP]\d+)(\.\d+)?", re.I)
+GENE_ID = re.compile(r"(ENSG|HGNC:)?\d+(\.\d+)?", re.I)
 SYMBOL = re.compile(r"[A-Z][A-Z\d-]{0,24}", re.I)
 
 
@@ -23,6 +24,17 @@ class Protein(NamedTuple):
     name: str
     sequence: str
     accession: str = ""
+
+
+class Site(NamedTuple):
+    """A claim about the wild type, by which a numbering can be checked."""
+
+    position: int
+    residue: str
+
+    def fits(self, sequence: str, shift: int = 0) -> bool:
+        position = self.position + shift
+        return 0 < position <= len(sequence) and sequence[position - 1] == self.residue
 
 
 class Edit(NamedTuple):
@@ -57,6 +69,11 @@ def saturate(sequence: str, positions: range) -> list[Edit]:
 
 def unversioned(transcript: str) -> str:
     return transcript.partition(".")[0].upper()
+
+
+def id_kind(identifier: str) -> str:
+    """`ENST` or `NM_`, say. Two ids of one kind name two things; two of different kinds may not."""
+    return re.split(r"\d", identifier, maxsplit=1)[0].upper()
 
 
 def parse_substitution(text: str) -> Edit:

@@ -13,6 +13,7 @@ from spectralbio.constants import default_score
 from spectralbio.stats.outcome import Outcome
 from spectralbio.study.inputs.authors import Authors
 
+GIST = pl.col("status").str.extract("^(.*?)(?:;| and this| encodes|$)")
 VCF = (
     "##fileformat=VCFv4.2\n"
     '##INFO=<ID=CSQ,Number=.,Type=String,Description="VEP. Format: '
@@ -170,13 +171,13 @@ def test_a_vcf_row_takes_the_transcript_that_fits(fasta, tiny, tmp_path):
     lines = [f"1\t5\t.\tA\t{alt}\t.\t.\tDP=3;CSQ={notes}\n" for alt, notes in records]
     (tmp_path / "in.vcf").write_text(VCF + "".join(lines))
     result = score(tmp_path / "in.vcf", fasta=fasta, model=tiny)
-    assert result.select("ALT", "variant", "transcript", "status").rows() == [
+    assert result.select("ALT", "variant", "transcript", GIST).rows() == [
         ("C", "K2A", "NM_1.1", "ok"),
         ("T", "p.Lys2=", "NM_1.1", "synonymous"),
         ("G", "T3P", "NM_1.1", "ok"),
         ("G", "T3P", "NM_3.1", "other isoform: NM_3.1 has 55 residues"),
         ("G", None, "NM_1.1", "no protein change"),
-        ("G", "A4G", "NM_4.1", "other isoform: NM_4.1 is not the main transcript"),
+        ("G", "A4G", "NM_4.1", "other isoform: nothing shows that NM_4.1"),
         ("G", "A4G", "NM_5.1", "ambiguous: A4G and A7G fit, on different transcripts"),
         ("G", "A7G", "NM_8.1", "ok"),
     ]
@@ -188,10 +189,10 @@ def test_a_vep_table_is_not_scored_where_another_isoform_fits_by_chance(
 ):
     rows = [
         ("ENST1", "2", "K/A", "YES", "p.Lys2Ala", "ok"),
-        ("ENST2", "4", "A/G", "-", "p.Ala4Gly", "other isoform: ENST2 is not the main transcript"),
+        ("ENST2", "4", "A/G", "-", "p.Ala4Gly", "other isoform: nothing shows that ENST2"),
         ("ENST3", "3/55", "T/P", "-", "p.Thr3Pro", "other isoform: ENST3 has 55 residues"),
         ("ENST4", "3/70", "T/P", "-", "p.Thr3Pro", "ok"),
-        ("ENST5", "5", "Y/F", "-", "p.Tyr5Phe", "other isoform: ENST5 is not the main transcript"),
+        ("ENST5", "5", "Y/F", "-", "p.Tyr5Phe", "other isoform: nothing shows that ENST5"),
         ("ENST5", "6", "W/F", "-", "p.Trp6Phe", "position 6 is I, not W"),
         ("ENST6", "5", "Y/F", "-", "p.Tyr5Phe", "ok"),
         ("ENST6", "6", "I/F", "-", "p.Ile6Phe", "ok"),
@@ -205,7 +206,7 @@ def test_a_vep_table_is_not_scored_where_another_isoform_fits_by_chance(
     ]
     (tmp_path / "vep.txt").write_text("\n".join(lines))
     result = score(tmp_path / "vep.txt", fasta=fasta, model=tiny)
-    assert result["status"].to_list() == [row[-1] for row in rows]
+    assert result.select(GIST).to_series().to_list() == [row[-1] for row in rows]
 
 
 def test_a_real_export_keeps_its_neighbours_apart(pinned, inputs, tiny, caplog):

@@ -51,11 +51,17 @@ def test_every_spelling_gives_the_same_substitution(residues, position, lower):
         ),
         (Kind.MULTI_RESIDUE, ["p.Gln348_Pro349delinsHisSer", "R175H G245S", "A2G:K5R:T9A"]),
         (Kind.NON_STANDARD, ["U46C", "R175J", "p.Sec46Cys"]),
-        (Kind.NO_PROTEIN_CHANGE, ["c.524G>A", "NM_007294.3(BRCA1):c.*6207C>T", "p.?"]),
-        (Kind.NO_PROTEIN_CHANGE, ["C1R:c.524G>A"]),
+        (Kind.MULTI_RESIDUE, ["R175H-R273H", "R175H_R273H", "TP53:R175H:R273H"]),
+        (Kind.NO_PROTEIN_CHANGE, ["p.?"]),
+        (Kind.SPLICE, ["X307_splice", "p.X33_splice"]),
+        (Kind.DNA, ["c.524G>A", "NM_007294.3(BRCA1):c.*6207C>T", "C1R:c.524G>A", "c.G524A"]),
+        (Kind.DNA, ["chr17:g.43063931G>A", "17-43063931-G-A", "524G>A"]),
         (Kind.UNREADABLE, ["R175H, c.733G>A", "c.524G>A;p.R175H, c.733G>A;p.G245S"]),
-        (Kind.NO_VARIANT, ["", "NA", "-"]),
-        (Kind.UNREADABLE, ["175H", "R175", "hello world", "=1+1", "R-5H", "R1" + "7" * 5000 + "H"]),
+        (Kind.NO_VARIANT, ["", "NA", "-", "WT"]),
+        (
+            Kind.UNREADABLE,
+            ["0", "175H", "R175", "hello world", "=1+1", "R-5H", "R1" + "7" * 5000 + "H"],
+        ),
     ],
 )
 def test_what_is_not_missense_is_named(kind, texts):
@@ -64,8 +70,11 @@ def test_what_is_not_missense_is_named(kind, texts):
 
 def test_names_in_a_variant_are_kept():
     assert parse_change("NM_000546.6(TP53):c.5G>A (p.Arg2His)")[3:5] == ("TP53", "NM_000546.6")
-    assert parse_change("C1R:V50D")[2:4] == (("V", 50, "D"), "C1R")
+    assert parse_change("C1R:V50D")[2:4] == (v.Edit(50, "V", "D"), "C1R")
     assert parse_change("HLA-A:V50D").gene == "HLA-A"
+    assert parse_change("H3-3A:K28M")[2:4] == (v.Edit(28, "K", "M"), "H3-3A")
+    assert parse_change("TP53:NM_000546:exon5:c.G524A:p.R175H")[3:5] == ("TP53", "NM_000546")
+    assert parse_change("chr17:g.43063931G>A").gene is None
 
 
 @given(st.text("RHp.()175:;_ *=", max_size=20) | st.text(max_size=20))

@@ -1,6 +1,8 @@
 """Files as people save them."""
 
 import gzip
+import io
+import lzma
 from collections import Counter
 
 import polars as pl
@@ -11,7 +13,7 @@ from xlsxwriter import Workbook
 
 from spectralbio import Columns, SpectralBioError
 from spectralbio.api.common import OUR_COLUMNS
-from spectralbio.readers import content, grids
+from spectralbio.readers import content, grids, parquet
 from spectralbio.readers.outcomes import read_outcomes
 from spectralbio.readers.tables import read_variants
 
@@ -53,6 +55,7 @@ def changes(table):
         CLEAN.replace("\n", "\r").encode("macroman"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         gzip.compress(CLEAN.encode(), mtime=0),
+        lzma.compress(CLEAN.encode()),
     ],
     ids=repr,
 )
@@ -168,11 +171,46 @@ def test_options_settle_ambiguity(read):
 
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(grids, "MAX_ROWS", 3)
+    monkeypatch.setattr(content, "MAX_ROWS", 3)
+    assert changes(read(f"A title\n\n{CLEAN}")) == EXPECTED
     with pytest.raises(SpectralBioError, match="more than 3 rows"):
-        read(CLEAN)
+        read(CLEAN + "DEMO,K2C,\n")
+    with pytest.raises(SpectralBioError, match="more than 5,000 columns"):
+        read("," * 5000)
+    monkeypatch.setattr(content, "MAX_CELLS", 50)
+    with pytest.raises(SpectralBioError, match="more than 50 cells"):
+        read("," * 51)
     monkeypatch.setattr(content, "MAX_BYTES", 100)
     with pytest.raises(SpectralBioError, match="more than 100 bytes"):
         read(gzip.compress(b"K2A\n" * 1000))
+
+
+def test_an_endless_line_is_refused(read):
+    with pytest.raises(SpectralBioError, match="bytes in one line"):
+        read(gzip.compress(b"A" * 41_000_000, 1))
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_a_parquet_file_that_inflates_is_refused(read, monkeypatch, kind):
+    monkeypatch.setattr(parquet, "MAX_BYTES", 100_000)
+    table = pl.DataFrame({"variant": ["K2A"] * 1000, "note": "x" * 1000}).cast({"note": kind})
+    table.write_parquet(buffer := io.BytesIO())
+    with pytest.raises(SpectralBioError, match="bytes when unpacked"):
+        read(buffer.getvalue())
+
+
+def test_the_content_outranks_the_name(tmp_path):
+    (tmp_path / "unzipped.csv.gz").write_text(CLEAN)
+    assert changes(read_variants(tmp_path / "unzipped.csv.gz")) == EXPECTED
+
+
+@pytest.mark.parametrize("note", ['"', '"a" or b', '"5 ft\tx', '"\t"'])
+def test_a_stray_quotation_mark_swallows_no_row(read, note):
+    width = "\tmore" * note.count("\t")
+    last = 'tall"' + width if "ft" in note else note
+    table = read(f"variant\tnote{width}\nK2A\t{note}\nT3P\t{last}\n")
+    assert changes(table) == [(None, "K2A"), (None, "T3P")]
+    assert table.columns["note"][0] == note.split("\t")[0]
 
 
 def test_workbooks_and_parquet(tmp_path):
@@ -239,6 +277,9 @@ def test_outcomes(text, kind, expected):
     ("columns", "cause"),
     [
         ({"a": ["0.5"], "b": ["0.7"]}, "'a', 'b' could each be"),
+        ({"label": ["1"], "fitness": ["0.7"]}, "could each be"),
+        ({"label": ["1"], "ClinVar": ["Benign"]}, "could each be"),
+        ({"PolyPhen": ["benign"]}, "none of 'PolyPhen'"),
         ({"note": ["x"]}, "none of 'note'"),
         ({"score": ["1,234", "2,500"]}, "decimals or thousands"),
         ({"score": ["0.5", "1.5", "(1.25)"]}, "write a plain number"),

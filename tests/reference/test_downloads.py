@@ -4,12 +4,14 @@ import gzip
 import hashlib
 import json
 import random
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from support import clinvar_row, uniprot_entry, variant_summary
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.files import cache_root
+from spectralbio.files import cache_root, write_text
+from spectralbio.reference import uniprot as uniprot_module
 from spectralbio.reference.uniprot import NoEntryError, UniProt, parse_entry
 from spectralbio.study.inputs.pinned import Pin, obtain
 from spectralbio.study.inputs.snapshots import fetch_snapshot
@@ -24,14 +26,49 @@ def cached_files():
     return [path for path in cache_root().rglob("*") if path.is_file()]
 
 
+def queries(services):
+    return [parse_qs(urlsplit(path).query)["query"][0] for path, _ in services.requests]
+
+
 def test_the_primary_name_wins_even_on_the_second_page(services):
-    services.entries = [uniprot_entry(f"P{n:05}", "FGFR1", "MW", ["FLG"]) for n in range(25)]
+    services.entries = [uniprot_entry(f"P{n:05}", f"G{n}", "MW", ["FLG"]) for n in range(500)]
     services.entries.append(uniprot_entry("P20930", "FLG", "MST"))
     assert UniProt().protein("flg") == ("FLG", "MST", "P20930")
-    assert len(services.requests) == 2
+    assert len(services.requests) == 3
     services.entries.pop()
     with pytest.raises(NoEntryError, match="no reviewed human protein named FLG"):
         UniProt(cached=False).protein("FLG")
+
+
+def test_names_are_resolved_here_and_only_accessions_are_sent(services):
+    services.entries = [
+        uniprot_entry("P42768", "WAS", "MSG"),
+        uniprot_entry("P04062", "GBA1", "MEF", ["GBA"]) | {"secondaryAccessions": ["A8K796"]},
+    ]
+    assert UniProt().protein("WAS") == ("WAS", "MSG", "P42768")
+    assert UniProt().protein("GBA") == UniProt().protein("A8K796") == ("GBA1", "MEF", "P04062")
+    with pytest.raises(NoEntryError, match="named Smith-John"):
+        UniProt().protein("Smith-John")
+    assert [query.split()[0] for query in queries(services)] == [
+        *("reviewed:true", "(accession:P42768)", "(accession:P04062)", "(sec_acc:A8K796)")
+    ]
+
+
+def test_pages_are_capped(services, monkeypatch):
+    monkeypatch.setattr(uniprot_module, "_PAGES_OF_NAMES", 2)
+    services.entries = [uniprot_entry(f"P{n:05}", f"G{n}", "MW") for n in range(1001)]
+    with pytest.raises(SpectralBioError, match="more than 2 pages"):
+        UniProt().entry("G1")
+    assert (len(services.requests), cached_files()) == (2, [])
+
+
+def test_a_lookup_cached_by_the_first_release_needs_no_network(services):
+    query = {"query": "(gene_exact:ABC) AND reviewed:true AND organism_id:9606", "format": "json"}
+    digest = hashlib.sha256(f"{services.url} {query}".encode()).hexdigest()[:32]
+    entry = parse_entry(uniprot_entry("P12345", "ABC", "MK"), None)
+    write_text(cache_root() / f"uniprot-v1/{digest}.json", f"[{entry.model_dump_json()}]")
+    assert UniProt().protein("ABC") == ("ABC", "MK", "P12345")
+    assert not services.requests
 
 
 def test_symbols_accessions_and_transcripts_find_their_isoform(services):
@@ -66,15 +103,23 @@ def test_real_replies_parse(pinned):
 def test_a_busy_service_is_asked_again(services):
     services.entries, services.mishaps = [uniprot_entry("P1", "ABC", "MK")], [429, 429]
     assert UniProt().entry("ABC").sequence == "MK"
-    assert len(services.requests) == 3
+    assert len(services.requests) == 4
 
 
 @pytest.mark.parametrize(
-    "mishap", [b"moved", b'{"results": [], "error": "Error when streaming"}', b"{}", "drop", 400]
+    "mishap",
+    [
+        b'{"results": []}',
+        b"moved",
+        b'{"results": [], "error": "Error when streaming"}',
+        b"{}",
+        "drop",
+        400,
+    ],
 )
 def test_a_broken_reply_is_an_error_and_is_not_cached(services, mishap):
     services.entries, services.mishaps = [uniprot_entry("P1", "ABC", "MK")], [mishap]
-    with pytest.raises(SpectralBioError, match="cannot look up ABC"):
+    with pytest.raises(SpectralBioError, match="cannot look up the list"):
         UniProt().entry("ABC")
     assert not cached_files()
 

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from spectralbio.api.common import (
     OUR_COLUMNS,
     AnyPath,
-    check_outputs,
     log_summary,
+    page_mark,
     plan_table,
+    read_table,
+    report_paths,
     result_table,
 )
 from spectralbio.constants import paper_constants
@@ -22,7 +23,7 @@ from spectralbio.files import json_bytes, to_plain, write_together
 from spectralbio.progress import log
 from spectralbio.readers.columns import Columns, listed
 from spectralbio.readers.outcomes import Outcomes, read_outcomes
-from spectralbio.readers.tables import Variants, read_variants
+from spectralbio.readers.tables import Variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
@@ -30,6 +31,11 @@ from spectralbio.scoring.protocols import Protocol, protocol_named
 from spectralbio.scoring.table import Plan, status_counts
 
 FORMAT_VERSION = 1
+_FILES = {
+    "scores.tsv": rb"gene\tvariant\tscore\t.*\tblend\toutcome\tstatus\b",
+    "metrics.json": rb'(?s)\{\s*"format": \d+,\s*"outcome": .*"long_context":',
+    "report.html": page_mark(rb"Does covariance help on .*"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ def audit(
     model: str | None = None,
     precision: str = "exact",
     columns: Columns | None = None,
+    transcript: str | None = None,
+    offset: int = 0,
 ) -> Audit:
     """Score every row, and audit each protein on the rows that have a label or a measurement.
     With `out`, that folder gets scores.tsv, metrics.json and report.html."""
@@ -56,15 +64,10 @@ def audit(
     long_context, window = (protocol_named(name) for name in ("likelihood", "paper"))
     if higher_is not in (None, "fit", "damaging"):
         raise SpectralBioError(f"--higher-is takes fit or damaging, not {higher_is!r}")
-    paths = (
-        [Path(out, name) for name in ("scores.tsv", "metrics.json", "report.html")] if out else []
-    )
-    check_outputs(paths, variants, fasta)
-    proteins = Proteins(fasta, gene)
-    table = read_variants(variants, columns, proteins)
-    outcomes = read_outcomes(table.columns, outcome_column, OUR_COLUMNS)
-    if higher_is == "fit" and outcomes.kind == "labels":
-        raise SpectralBioError(f"{outcomes.column!r} holds labels, where 1 is always pathogenic")
+    paths = report_paths(out, _FILES, variants, fasta)
+    proteins = Proteins(fasta, gene, transcript)
+    table = read_table(variants, columns, proteins, offset)
+    outcomes = read_outcomes(table.columns, outcome_column, OUR_COLUMNS, higher_is)
     plan = plan_table(table, proteins, long_context)
     rows, notes = _distinct_outcomes(plan, outcomes)
     rows = rows.hstack(_features(plan, long_context, window, model, precision))
@@ -131,6 +134,8 @@ def _distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, li
         if opposed := means.height - agreed.height:
             notes.append(f"{opposed} substitution(s) with opposite labels count as unlabelled")
         means = agreed
+    if outcomes.one_is_fit:
+        notes.append(f"1 in {outcomes.column!r} is read as fit, so 0 counts as pathogenic")
     if outcomes.unreadable:
         notes.append(
             f"{outcomes.unreadable.total()} value(s) of {outcomes.column!r} were not understood "

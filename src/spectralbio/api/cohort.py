@@ -11,9 +11,8 @@ from spectralbio.files import write_together
 from spectralbio.progress import log
 from spectralbio.reference.clinvar import ID_COLUMNS, scan_clinvar
 from spectralbio.reference.cohort import KEPT, dropped_rows, funnel, judge_records
-from spectralbio.reference.proteins import Proteins
+from spectralbio.reference.proteins import Found, Proteins
 from spectralbio.report.tables import check_format, table_bytes
-from spectralbio.variants import Protein
 
 
 def cohort(
@@ -43,8 +42,8 @@ def cohort(
     records, early = found.records.filter(wanted), found.dropped.filter(wanted)
     sequences = None
     if proteins:
-        named = {name: proteins.find(name, None) for name in records["gene"].unique()}
-        sequences = {name: p.sequence for name, p in named.items() if isinstance(p, Protein)}
+        named = {name: proteins.find(name) for name in records["gene"].unique()}
+        sequences = {name: f.protein.sequence for name, f in named.items() if isinstance(f, Found)}
     judged = judge_records(records, sequences, rules)
     counts = funnel(early, judged, rules=rules)
     if others := found.records.height + found.dropped.height - sum(counts.values()):

@@ -1,6 +1,7 @@
 """The steps that `score`, `scan` and `audit` share."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from spectralbio.errors import SpectralBioError
 from spectralbio.evaluation.columns import ADDED_COLUMNS
 from spectralbio.files import check_writable
 from spectralbio.progress import log
-from spectralbio.readers.tables import VariantTable
+from spectralbio.readers.columns import Columns
+from spectralbio.readers.own_output import read_as_column
+from spectralbio.readers.tables import Variants, VariantTable, read_variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.scoring.placement import place
 from spectralbio.scoring.protocols import Protocol, protocol_columns
@@ -19,6 +22,7 @@ from spectralbio.scoring.table import Plan, plan_work, summary, with_user_column
 AnyPath = str | PathLike[str]
 # What our commands add to a table.
 OUR_COLUMNS = frozenset({*protocol_columns(), *ADDED_COLUMNS})
+_MARKED_BYTES = 65_536
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: object) -> None:
@@ -27,6 +31,32 @@ def check_outputs(outputs: Iterable[Path], *inputs: object) -> None:
         check_writable(path)
         if path.exists() and any(given.exists() and path.samefile(given) for given in read):
             raise SpectralBioError(f"{path} is also an input: write somewhere else")
+
+
+def report_paths(out: AnyPath | None, marks: Mapping[str, bytes], *inputs: object) -> list[Path]:
+    """A command's files in the folder `out`. One that is there already is replaced only if it
+    starts as the command's own do: `marks` has a pattern for each name."""
+    paths = [Path(out, name) for name in marks] if out else []
+    check_outputs(paths, *inputs)
+    for path in filter(Path.exists, paths):
+        with path.open("rb") as file:
+            start = file.read(_MARKED_BYTES)
+        if not re.match(marks[path.name], start):
+            raise SpectralBioError(
+                f"{path} exists, and this command did not write it: move it, or choose another "
+                "folder"
+            )
+    return paths
+
+
+def page_mark(title: bytes) -> bytes:
+    return rb"(?s)<!doctype html>.*Content-Security-Policy.*<title>%b</title>" % title
+
+
+def read_table(
+    variants: Variants, columns: Columns | None, proteins: Proteins, offset: int
+) -> VariantTable:
+    return read_variants(variants, columns, proteins, proteins.symbols).with_offset(offset)
 
 
 def plan_table(table: VariantTable, proteins: Proteins, protocol: Protocol) -> Plan:
@@ -39,7 +69,8 @@ def result_table(plan: Plan, scores: pl.DataFrame, table: VariantTable) -> pl.Da
     if table.is_vcf:
         transcripts = [row.transcript for row in plan.rows]
         ours = ours.with_columns(pl.Series("transcript", transcripts, pl.String))
-    return with_user_columns(ours, table.columns)
+    carried = read_as_column(table.changes, (row.gene for row in plan.rows))
+    return with_user_columns(ours, table.columns, carried)
 
 
 def log_summary(plan: Plan, protocol: Protocol) -> None:

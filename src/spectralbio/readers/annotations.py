@@ -1,17 +1,124 @@
-"""The fields that VEP and SnpEff write for each transcript, in a VCF or in a table."""
+"""From the fields that a file gives for a variant on one transcript, to its Change."""
 
-MAIN_TRANSCRIPT_FLAGS = ("maneselect", "mane", "canonical", "pick")
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from spectralbio.readers.changes import BLANKS, Change, parse_change, residue_code, substitution
+from spectralbio.readers.consequences import declared_kind
+from spectralbio.status import Kind
+from spectralbio.variants import TRANSCRIPT, Edit
+
+_THREE_LETTERS = "[A-Z][a-z]{2}"
+_RESIDUE_RUN = rf"(?:{_THREE_LETTERS})+|[A-Z*]+"
+# Several codons at once: SnpEff's p.AsnArg247AsnTrp, ICGC's NR247NW.
+_CODONS = re.compile(rf"(?:p\.)?({_RESIDUE_RUN})(\d{{1,9}})({_RESIDUE_RUN})")
+_UNFLAGGED = (*BLANKS, "0", "NO", "FALSE")
+_UNSAID = (Kind.NO_VARIANT, Kind.UNREADABLE, Kind.NO_PROTEIN_CHANGE, Kind.DNA)
 
 
-def change_text(amino_acids: str, position: str, consequence: str) -> str:
-    """`R175H` from VEP's `R/H` and `175` or `175/393`."""
-    if amino_acids in ("", "-"):
-        return ""
-    before, _, after = amino_acids.partition("/")
-    suffix = "fs" if "frameshift" in consequence else after or "="
-    return f"{before}{position.partition('/')[0]}{suffix}"
+class Annotation(NamedTuple):
+    """Cells as they are written, whatever the layout calls them. `gene` is None without a place
+    for it."""
+
+    gene: str | None = None
+    gene_id: str = ""
+    transcript: str = ""
+    protein_id: str = ""
+    consequence: str = ""
+    change: str = ""  # p.Arg175His, R175H or a ClinVar name
+    amino_acids: str = ""  # R/H, or NR/NW
+    wild_type: str = ""
+    mutant: str = ""
+    position: str = ""  # 175, 247-248 or 175/393
+    length: str = ""
+    dna: str = ""
+    names: str = ""  # the change once more, with the protein that it is on
+    main: str = ""
+    allele: str = ""
+    allele_number: str = ""
+    problem: str = ""  # why the protein change is not this row's own
 
 
-def protein_length(position: str) -> int | None:
-    length = position.partition("/")[2]
-    return int(length) if length.isdecimal() else None
+def change_of(given: Annotation) -> Change:
+    declared = declared_kind(given.consequence)
+    change = _as_declared(_protein_change(given, declared), declared)
+    if given.dna.upper() not in BLANKS:
+        change = change._replace(dna=given.dna)
+    if change.kind is Kind.NO_VARIANT and (change.dna or declared):
+        change = change._replace(kind=Kind.DNA, text=change.dna or "")
+    if given.problem:
+        change = change._replace(kind=Kind.AMBIGUOUS, edit=None, detail=given.problem)
+    ids = [name for name in (given.transcript, given.protein_id) if name.upper() not in BLANKS]
+    change = change.named([given.gene or "", given.gene_id, *filter(TRANSCRIPT.fullmatch, ids)])
+    for other in (parse_change(text) for text in (given.dna, given.names) if ":" in text):
+        change = change.named([other.gene or "", *other.transcript_ids])
+    if ids and not change.transcript:  # an id of another form, such as UCSC's uc002gim.2
+        change = change._replace(transcript=ids[0])
+    length = given.length or given.position.partition("/")[2]
+    return change._replace(
+        gene_is_blank=given.gene is not None and not change.gene,
+        protein_length=(int(length) or None) if re.fullmatch(r"\d{1,9}", length) else None,
+        is_main=given.main.upper() not in _UNFLAGGED,
+    )
+
+
+def worth_keeping(changes: Sequence[Change]) -> tuple[Change, ...]:
+    """A row's changes, those on main transcripts first, without the genes it only lies near."""
+    ordered = sorted(dict.fromkeys(changes), key=lambda change: not change.is_main)
+    altered = {(c.gene, c.gene_id) for c in ordered if c.kind != Kind.NO_PROTEIN_CHANGE}
+    return tuple(c for c in ordered if (c.gene, c.gene_id) in altered) or tuple(ordered[:1])
+
+
+def _protein_change(given: Annotation, declared: Kind | None) -> Change:
+    start = re.match(r"\d{1,9}(?=$|[-/]|\.0$)", given.position)
+    if given.wild_type or given.mutant:
+        text = f"{given.wild_type}{given.position.removesuffix('.0')}{given.mutant}"
+        before, after = residue_code(given.wild_type), residue_code(given.mutant)
+        if before and after and start and "-" not in given.position:
+            return substitution(text, Edit(int(start[0]), before, after))
+        other = parse_change(text)  # such as a mutant of "del" or "fs"
+        return Change(text, Kind.UNREADABLE if other.edit else other.kind)
+    written = parse_change(unquote(given.change))
+    if written.kind not in _UNSAID:
+        return written
+    if given.amino_acids.upper() not in BLANKS and start:
+        before, _, after = given.amino_acids.partition("/")
+        return _replacement(int(start[0]), before, after or before)
+    if declared and (codons := _CODONS.fullmatch(written.text)):
+        return _replacement(int(codons[2]), codons[1], codons[3])
+    return written if written.kind != Kind.NO_VARIANT else Change("", Kind.NO_VARIANT)
+
+
+def _replacement(start: int, before: str, after: str) -> Change:
+    """Letters are residues here, so L/LYS inserts two and is no change to lysine."""
+    text = f"{start} {before}/{after}"
+    before, after = _one_letter(before), _one_letter(after)
+    if after.endswith("X") and after != before:
+        return Change(text, Kind.FRAMESHIFT)
+    if len(before) == len(after):
+        every = [Edit(start + i, *pair) for i, pair in enumerate(zip(before, after, strict=True))]
+        edits = [edit for edit in every if edit.reference != edit.alternate] or every[:1]
+        if len(edits) == 1:
+            return substitution(str(edits[0]), edits[0])
+    if ("*" in before) != ("*" in after):
+        return Change(text, Kind.STOP_GAIN if "*" in after else Kind.STOP_LOSS)
+    return Change(text, Kind.MULTI_RESIDUE if len(before) == len(after) else Kind.INDEL)
+
+
+def _one_letter(residues: str) -> str:
+    if re.fullmatch(f"({_THREE_LETTERS})+", residues):
+        return "".join(residue_code(code) or "X" for code in re.findall("...", residues))
+    return residues.upper().strip("-")
+
+
+def _as_declared(change: Change, declared: Kind | None) -> Change:
+    """The consequence overrules a protein change that only looks like a missense one."""
+    if declared in (None, Kind.OK, change.kind):
+        return change
+    if declared is Kind.START_LOSS and change.site == (1, "M") and change.edit:
+        return change  # some protocols score these
+    if declared is Kind.NO_PROTEIN_CHANGE and not change.edit and change.kind not in _UNSAID:
+        return change
+    return change._replace(kind=declared or change.kind, edit=None, silent_site=None)

@@ -1,50 +1,113 @@
-"""Protein changes as people write them."""
+"""What a row says has changed, and on what; and changes as people write them."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 from spectralbio.status import Kind, Status
-from spectralbio.variants import RESIDUES, THREE_LETTER, TRANSCRIPT, Edit
+from spectralbio.variants import GENE_ID, RESIDUES, THREE_LETTER, TRANSCRIPT, Edit, Site
 
 INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # pasted in from web pages
+BLANKS = ("", "NA", "N/A", "#N/A", "-", ".")
+_NO_VARIANT = (*BLANKS, "WT", "WILD TYPE", "WILD-TYPE", "WILDTYPE", "NONE")
 _CODES = THREE_LETTER | {"TER": "*", "STOP": "*", "X": "*", "SEC": "U", "PYL": "O", "XAA": "X"}
 _CODE = "|".join([*_CODES, "[A-Z*]"])
 _THEN_NUCLEOTIDES = r"\)? ?\(C\.\d[^ (),;]*"
 _ONE_SITE = re.compile(rf"({_CODE}) ?(\d{{1,9}}) ?({_CODE}|[=?])(?:{_THEN_NUCLEOTIDES})?")
-_SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([;:,+/_ ] ?(P\.)?(?:{_CODE})\d+\S*)")
+_SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([-;:,+/_ ] ?(P\.)?(?:{_CODE})\d+\S*)")
 _OTHER_KINDS = (
     (re.compile(rf"(?:{_CODE})\d+(?:{_CODE})?FS\S*"), Kind.FRAMESHIFT),
     (re.compile(rf"(?:TER|\*)\d+(?:{_CODE})?EXT\S*"), Kind.STOP_LOSS),
-    (re.compile(rf"0\??|(?:MET|M)1(?:{_CODE})?EXT\S*"), Kind.START_LOSS),
+    (re.compile(rf"P\.\(?0\??|(?:MET|M)1(?:{_CODE})?EXT\S*"), Kind.START_LOSS),
     (re.compile(rf"=|_(WT|SY)|(?:{_CODE})\d+_(?:{_CODE})\d+="), Kind.SYNONYMOUS),
+    (re.compile(rf"(?:{_CODE})\d+_?SPL(ICE)?"), Kind.SPLICE),
     (re.compile(r"\?"), Kind.NO_PROTEIN_CHANGE),
     (re.compile(rf"(?:{_CODE})\d+(_(?:{_CODE})\d+)?DELINS\S+"), Kind.MULTI_RESIDUE),
-    (re.compile(rf"(?:{_CODE})\d+(_(?:{_CODE})\d+)?(DEL|DUP|INS|-|\[)\S*"), Kind.INDEL),
+    (re.compile(rf"(?:{_CODE})\d+(_(?:{_CODE})\d+)?((DEL|DUP|INS|\[)\S*|-)"), Kind.INDEL),
     (_SEVERAL_SITES, Kind.MULTI_RESIDUE),
 )
-_PREFIX = re.compile(r"(?P<name>[\w.|-]+?)(?:\((?P<gene>[\w.-]+)\))?(?: ?: ?| +)(?P<rest>\S.*)")
-_NUCLEOTIDES = re.compile(r"[CGMNR]\.[-*(\[\d]", re.I)
-_PROTEIN_PART = re.compile(r"[ (:;,/|]P\.(.+)", re.I)
+_CHROMOSOME = r"(CHR)?(\d\d?|[XY]|MT?)"
+_NUCLEOTIDES = re.compile(
+    r"[CGMNR]\.([-*(\[\d]|[ACGT]\d)|\d[-+\d]* ?[ACGT]+ ?> ?[ACGT]+\b"
+    rf"|{_CHROMOSOME}[-:_ ]\d+[-:_ ]?[ACGT]+[-:_/> ][ACGT]+$",
+    re.I,
+)
+_PROTEIN_PART = re.compile(r"[ (:;,/|](P\..+)", re.I)
+_END_OF_NAMES = re.compile(r" ?: ?|[ _-]")
+_NAME = re.compile(r"[\w.|-]+")
+_NOT_A_GENE = re.compile(
+    rf"{_CHROMOSOME}|N[CGTW]_[\d.]+|LRG_\w+|GRCH\d+\S*|HG(18|19|38)|EXON\d+", re.I
+)
+_BARE_SITE = re.compile(rf"(P\.)?({_CODE})\d+", re.I)
 # These human genes are spelt like substitutions, so C1R:V50D is not a double mutant.
 _GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S100[BGPZ]", re.I)
-_LONGEST_CHANGE = 1000
+_LONGEST_CHANGE, _LONGEST_NAMES = 1000, 100
+_ADVICE = {
+    Kind.UNREADABLE: "expected a change such as R175H or p.Arg175His",
+    Kind.DNA: "give the protein change, which VEP or SnpEff can add",
+}
 
 
 class Change(NamedTuple):
-    """A parsed variant. `kind` is Kind.OK when `edit` is a missense change."""
+    """A variant on one transcript. `kind` is Kind.OK when `edit` is a missense change."""
 
     text: str
     kind: Kind
     edit: Edit | None = None
     gene: str | None = None
-    transcript: str | None = None
+    transcript: str | None = None  # or the protein's id, if that is all there is
+    protein_id: str | None = None  # where the transcript has one too
+    gene_id: str | None = None
+    gene_is_blank: bool = False  # there is a place for the gene, and it is empty
     protein_length: int | None = None  # as an annotator gives it
-    is_minor: bool = False  # an annotator flags another transcript of the gene as its main one
+    is_main: bool = False  # an annotator flags this transcript as its gene's main one
+    silent_site: Site | None = None  # the wild type of a change that is not missense
+    dna: str | None = None  # as written: c.524G>A, chr17:g.7675088C>T or 17-7675088-C-T
+    offset: int = 0  # already added to the positions
+    detail: str = ""
 
     @property
     def status(self) -> Status:
-        hint = "expected a change such as R175H or p.Arg175His"
-        return Status(self.kind, hint if self.kind is Kind.UNREADABLE else "")
+        return Status(self.kind, self.detail or _ADVICE.get(self.kind, ""))
+
+    @property
+    def label(self) -> str:
+        return str(self.edit or self.text)
+
+    @property
+    def site(self) -> Site | None:
+        return Site(self.edit.start, self.edit.reference) if self.edit else self.silent_site
+
+    @property
+    def transcript_ids(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.transcript, self.protein_id)))
+
+    def named(self, names: Iterable[str]) -> Self:
+        """Each name goes where its form says. Those that the change already has stay."""
+        gene, gene_id, ids = self.gene, self.gene_id, list(self.transcript_ids)
+        for name in names:
+            if TRANSCRIPT.fullmatch(name):
+                ids.append(name.upper())
+            elif GENE_ID.fullmatch(name):
+                gene_id = gene_id or name.upper()
+            elif name.upper() not in BLANKS:
+                gene = gene or name
+        protein = next(filter(_is_protein_id, ids), None)
+        transcript = next((name for name in ids if not _is_protein_id(name)), None)
+        return self._replace(
+            gene=gene,
+            gene_id=gene_id,
+            transcript=transcript or protein,
+            protein_id=transcript and protein,
+        )
+
+    def with_offset(self, offset: int) -> Self:
+        edit, site, step = self.edit, self.silent_site, offset - self.offset
+        return self._replace(
+            edit=edit and edit._replace(start=edit.start + step),
+            silent_site=site and site._replace(position=site.position + step),
+            offset=offset,
+        )
 
 
 def residue_code(text: str) -> str | None:
@@ -53,53 +116,71 @@ def residue_code(text: str) -> str | None:
     return _CODES.get(text, text) if re.fullmatch(_CODE, text) else None
 
 
+def substitution(text: str, edit: Edit) -> Change:
+    """The change of one residue, whatever kind it turns out to be."""
+    if (kind := _kind_of(edit)) is Kind.OK:
+        return Change(text, kind, edit)
+    site = Site(edit.start, edit.reference) if edit.reference in RESIDUES else None
+    return Change(text, kind, silent_site=site)
+
+
 def parse_change(text: str) -> Change:
     """Read `R175H`, `p.(Arg175His)`, `TP53:R175H`, `NP_000537.3:p.Arg175His` or a ClinVar name."""
     text = text.strip()
-    if text.upper() in ("", "NA", "N/A", "-", "."):
+    if text.upper() in _NO_VARIANT:
         return Change(text, Kind.NO_VARIANT)
     if len(text) > _LONGEST_CHANGE:
         return Change(text, Kind.UNREADABLE)
-    rest, gene, transcript = " ".join(INVISIBLE.sub("", text).split()), None, None
-    kind, edit = _parse_protein_part(rest)
-    named = _PREFIX.fullmatch(rest) if kind in (Kind.UNREADABLE, Kind.MULTI_RESIDUE) else None
-    if named and _is_name(named["name"], kind):
-        rest, gene = named["rest"], named["gene"]
-        if TRANSCRIPT.fullmatch(named["name"]):
-            transcript = named["name"].upper()
-        else:
-            gene = gene or named["name"]
-        kind, edit = _parse_protein_part(rest)
-    if kind == Kind.UNREADABLE and _NUCLEOTIDES.match(rest):
-        protein = _PROTEIN_PART.search(rest)
-        if not protein:
-            return Change(text, Kind.NO_PROTEIN_CHANGE, None, gene, transcript)
-        kind, edit = _parse_protein_part(protein[1])
-    if kind == Kind.UNREADABLE:
-        return Change(text, Kind.UNREADABLE)
-    return Change(text, kind, edit, gene, transcript)
+    words = " ".join(INVISIBLE.sub("", text).split())
+    whole = _parse_unnamed(text, words)
+    if whole.kind in (Kind.UNREADABLE, Kind.MULTI_RESIDUE):
+        for end in _END_OF_NAMES.finditer(words, 1, _LONGEST_NAMES):
+            if (names := _names(words[: end.start()], joined=end[0] in "_-")) is None:
+                continue
+            if (change := _parse_unnamed(text, words[end.end() :])).kind != Kind.UNREADABLE:
+                return change.named(names)
+    return whole
 
 
-def _is_name(word: str, kind_of_whole: Kind) -> bool:
-    if kind_of_whole == Kind.MULTI_RESIDUE:
-        return (
-            bool(_GENE_LIKE_A_CHANGE.fullmatch(word))
-            or _parse_protein_part(word)[0] == Kind.UNREADABLE
-        )
-    is_change = _parse_protein_part(word)[0] == Kind.OK and not _GENE_LIKE_A_CHANGE.fullmatch(word)
-    return not is_change and word.upper() != "P." and not _NUCLEOTIDES.match(word)
+def _is_protein_id(name: str) -> bool:
+    return name.startswith(("NP_", "XP_", "ENSP"))
 
 
-def _parse_protein_part(text: str) -> tuple[Kind, Edit | None]:
-    text = text.upper().strip("()[] ").removeprefix("P.").strip("()[] ").replace("%3D", "=")
-    if site := _ONE_SITE.fullmatch(text):
+def _names(prefix: str, *, joined: bool) -> list[str] | None:
+    """The gene and ids that stand before a change, or None if this is something else."""
+    words = re.findall(r"[^():\s]+", prefix)
+    names = [word for word in words if not _NOT_A_GENE.fullmatch(word)]
+    genes = [name for name in names if not (TRANSCRIPT.fullmatch(name) or GENE_ID.fullmatch(name))]
+    if not words or len(genes) > 1 or (joined and _BARE_SITE.fullmatch(words[-1])):
+        return None
+    return names if all(map(_could_be_a_gene, genes)) else None
+
+
+def _could_be_a_gene(word: str) -> bool:
+    if not _NAME.fullmatch(word) or word.upper() == "P.":
+        return False
+    is_change = _parse_unnamed(word, word).kind != Kind.UNREADABLE
+    return not is_change or bool(_GENE_LIKE_A_CHANGE.fullmatch(word))
+
+
+def _parse_unnamed(text: str, words: str) -> Change:
+    if not _NUCLEOTIDES.match(words):
+        return _parse_protein_part(text, words)
+    if protein := _PROTEIN_PART.search(words):
+        dna = words[: protein.start()].rstrip(" (:;,/|")
+        return _parse_protein_part(text, protein[1])._replace(dna=dna)
+    return Change(text, Kind.DNA, dna=text)
+
+
+def _parse_protein_part(text: str, words: str) -> Change:
+    # A bare 0 is a number, and p.0 is no protein at all.
+    words = re.sub(r"^P\.(?!\(?0)", "", words.upper().strip("()[] "))
+    words = words.strip("()[] ").replace("%3D", "=")
+    if site := _ONE_SITE.fullmatch(words):
         wild_type, mutant = (_CODES.get(code, code) for code in (site[1], site[3]))
-        edit = Edit(int(site[2]), wild_type, mutant)
-        kind = _kind_of(edit)
-        return kind, edit if kind == Kind.OK else None
-    return next(
-        (kind for form, kind in _OTHER_KINDS if form.fullmatch(text)), Kind.UNREADABLE
-    ), None
+        return substitution(text, Edit(int(site[2]), wild_type, mutant))
+    kinds = (kind for form, kind in _OTHER_KINDS if form.fullmatch(words))
+    return Change(text, next(kinds, Kind.UNREADABLE))
 
 
 def _kind_of(change: Edit) -> Kind:

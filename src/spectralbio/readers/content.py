@@ -1,21 +1,27 @@
-"""A user's file as bytes or text, within the size limits."""
+"""The one place where a file is unpacked and its bytes become text, within the size limits."""
 
-import gzip
 import io
 import sys
-import zlib
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ftfy import guess_bytes
+from xopen import xopen
 
 from spectralbio.errors import SpectralBioError
 
 MAX_BYTES = 1_000_000_000
+MAX_LINE_BYTES = 32_000_000
 MAX_ROWS = 3_000_000
 MAX_COLUMNS = 5_000
+MAX_CELLS = 200_000_000
+SEPARATORS = "\t,;| "
 STANDARD_INPUT = Path("-")
-GZIP_MAGIC = b"\x1f\x8b"
+PARQUET_MAGIC = b"PAR1"
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BLOCK_BYTES = 8_000_000
 
 
 def display_name(path: Path) -> str:
@@ -27,22 +33,71 @@ def check_limit(amount: int, limit: int, unit: str, name: str) -> None:
         raise SpectralBioError(f"{name} has more than {limit:,} {unit}: split it")
 
 
-def read_content(path: Path) -> bytes:
-    """The bytes of a file or of standard input, unzipped if gzipped."""
-    name = display_name(path)
-    if path == STANDARD_INPUT:
-        content = sys.stdin.buffer.read(MAX_BYTES + 1)
-    else:
+def is_binary(start: bytes) -> bool:
+    return start.startswith((PARQUET_MAGIC, *WORKBOOK_MAGIC))
+
+
+def stream_blocks(
+    path: Path,
+    name: str,
+    size: int = _BLOCK_BYTES,
+    advance: Callable[[float], None] | None = None,
+) -> Generator[bytes]:
+    """Whole lines of a file of any size, unpacked. `advance` is told of the file's bytes read."""
+    with ExitStack() as stack:
+        file = sys.stdin.buffer
+        if path != STANDARD_INPUT:
+            # By its descriptor, since xopen would believe a name over the content.
+            descriptor = stack.enter_context(path.open("rb")).fileno()
+            file = stack.enter_context(open(descriptor, "rb", closefd=False))
+        stream, done, is_text = xopen(file, "rb", threads=0), 0, None
+        while True:
+            try:
+                block, rest_of_line = stream.read(size), stream.readline(MAX_LINE_BYTES + 1)
+            except Exception as error:  # each kind of compression has errors of its own
+                raise SpectralBioError(
+                    f"{name} is cut short, or is a damaged gzip or other packed file: {error}"
+                ) from error
+            if not block:
+                return
+            is_text = not is_binary(block) if is_text is None else is_text
+            if is_text and b"\r" not in rest_of_line:
+                check_limit(len(rest_of_line), MAX_LINE_BYTES, "bytes in one line", name)
+            yield block + rest_of_line
+            if advance:
+                advance(file.tell() - done)
+                done = file.tell()
+
+
+def read_blocks(path: Path) -> Generator[bytes]:
+    """The blocks of a file that is small enough for its rows to be held in memory."""
+    name, size = display_name(path), 0
+    if path != STANDARD_INPUT:
         check_limit(path.stat().st_size, MAX_BYTES, "bytes", name)
-        with path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    if content.startswith(GZIP_MAGIC):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise SpectralBioError(f"{name} is a damaged gzip file: {error}") from error
-    check_limit(len(content), MAX_BYTES, "bytes", name)
-    return content
+    for block in stream_blocks(path, name):
+        check_limit(size := size + len(block), MAX_BYTES, "bytes", name)
+        yield block
+
+
+def whole_text(blocks: Iterable[bytes], name: str) -> str:
+    """Counting as it goes, so that a table far beyond the limits is refused before it is parsed."""
+    content, marks = io.BytesIO(), Counter[str]()
+    for block in blocks:
+        marks.update({mark: block.count(mark.encode()) for mark in f"\n\r{SEPARATORS}"})
+        # Half, to leave room for titles and empty lines. Rows are counted exactly later.
+        check_limit(max(marks["\n"], marks["\r"]) // 2, MAX_ROWS, "rows", name)
+        check_limit(max(marks.values()), MAX_CELLS, "cells", name)
+        content.write(block)
+    return decode(content.getvalue(), name)
+
+
+def read_text(path: Path) -> str:
+    return decode(b"".join(read_blocks(path)), display_name(path))
+
+
+def lines_of(texts: Iterable[str]) -> Iterator[str]:
+    for text in texts:
+        yield from (line.rstrip("\n") for line in io.StringIO(text, newline=None))
 
 
 def decode(content: bytes, name: str) -> str:

@@ -4,15 +4,15 @@ import csv
 import io
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.columns import listed
-from spectralbio.readers.content import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_limit
+from spectralbio.readers.columns import Columns, listed
+from spectralbio.readers.content import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, SEPARATORS, check_limit
 from spectralbio.readers.headers import (
     Row,
     aligned,
@@ -20,11 +20,11 @@ from spectralbio.readers.headers import (
     header_index,
     holds_variants,
     is_header,
+    is_known_header,
 )
 
 _HEAD_ROWS = 200
-_CHUNK_ROWS = 50_000
-_SEPARATORS = "\t,;| "
+_CHUNK_CELLS = 500_000
 
 
 class Grid(NamedTuple):
@@ -32,15 +32,30 @@ class Grid(NamedTuple):
     rows_above_header: int = 0
 
 
-def read_delimited(text: str, name: str) -> Grid:
-    check_limit(max(text.count("\n"), text.count("\r")), MAX_ROWS, "rows", name)
+class _Fit(NamedTuple):
+    """What speaks for a separator, the weightiest first. Spaces part words too, so prove less."""
+
+    shows_a_layout: bool
+    surely_parts_titles: bool
+    rows_with_variants: int
+    parts_titles: bool
+    rows_of_usual_width: int
+
+
+def read_delimited(text: str, name: str, columns: Columns | None = None) -> Grid:
+    if text.startswith("### LOVD-version"):
+        raise SpectralBioError(
+            f"{name} is a LOVD download, which holds several tables: "
+            "save its Variants_On_Transcripts section as a table of its own"
+        )
     csv.field_size_limit(MAX_BYTES)
-    head = list(islice(filter(str.strip, io.StringIO(text[:2_000_000], newline="")), _HEAD_ROWS))
-    separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
-    return _grid(_split(text, separator, name), name)
+    lines = filter(str.strip, io.StringIO(text[:2_000_000], newline=""))
+    head = list(islice((line for line in lines if not line.startswith("## ")), _HEAD_ROWS))
+    separator = max(SEPARATORS, key=lambda separator: _fit(head, separator))
+    return _grid(_split(text, separator, name), name, _chosen_titles(columns))
 
 
-def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
+def read_workbook(content: bytes, name: str, columns: Columns) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -58,83 +73,138 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
                     row[column : column + 1] = cells[top][column : column + 1]
             return ([_cell_text(cell) for cell in row] for row in cells)
 
-        titles = book.sheet_names
+        titles, sheet = book.sheet_names, columns.sheet
         if sheet and sheet not in titles:
             raise SpectralBioError(f"{name} has no sheet {sheet!r}, only {listed(titles)}")
         choices = [sheet] if sheet else titles
         filled = [t for t in choices if len(choices) == 1 or holds_variants(_head(rows(t)))]
         if len(filled) > 1:
             raise SpectralBioError(f"{name} has variants in {listed(filled)}: choose with --sheet")
-        return _grid(rows((filled or titles)[0]), name)
+        return _grid(rows((filled or titles)[0]), name, _chosen_titles(columns))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise SpectralBioError(f"{name} is not a workbook that can be read: {error}") from error
 
 
 def table_of(header: Sequence[str], rows: Iterable[Row], name: str) -> pl.DataFrame:
     """Keep every cell: short rows are padded, and long ones gain columns."""
-    chunks, rows = list[pl.DataFrame](), iter(rows)
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
+    chunks, rows, count = list[pl.DataFrame](), iter(rows), 0
+    while chunk := list(islice(rows, _CHUNK_CELLS // max(10, len(header)))):
         width = max(len(header), *map(len, chunk))
-        check_limit(width, MAX_COLUMNS, "columns", name)
-        check_limit(len(chunks) * _CHUNK_ROWS + len(chunk), MAX_ROWS, "rows", name)
+        check_limit(count := count + len(chunk), MAX_ROWS, "rows", name)
         columns = zip(*(row + [""] * (width - len(row)) for row in chunk), strict=True)
-        chunks.append(pl.DataFrame({str(i): column for i, column in enumerate(columns)}))
+        frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
+        chunks.append(frame.select(pl.all().replace("", None)))
+    return titled_table(header, chunks, name)
+
+
+def titled_table(header: Sequence[str], chunks: list[pl.DataFrame], name: str) -> pl.DataFrame:
+    """Join chunks whose columns are numbered. Titles become unique, and a column that has neither
+    a title nor a cell goes."""
     if not chunks:
         raise SpectralBioError(f"{name} has a header but no rows")
-    table = pl.concat(chunks, how="diagonal").select(pl.all().replace("", None))
+    table = pl.concat(chunks, how="diagonal")
     titles = [*(title.strip() for title in header), *[""] * (table.width - len(header))]
     kept: dict[str, pl.Series] = {}
+    folded: set[str] = set()
     for number, (title, column) in enumerate(zip(titles, table, strict=True), 1):
         if title or column.null_count() < table.height:
-            kept[unused_name(title or f"column_{number}", kept, f"_{number}")] = column
+            kept[claim_name(title or f"column_{number}", folded, f"_{number}")] = column
     return pl.DataFrame(kept)
 
 
-def unused_name(name: str, taken: Iterable[str], suffix: str) -> str:
-    """Spreadsheets ignore letter case in headers, so this does too."""
-    folded = {other.casefold() for other in taken}
+def claim_name(name: str, folded: set[str], suffix: str) -> str:
+    """A name that is not yet in `folded`, and now is. Spreadsheets ignore case, so this does."""
     while name.casefold() in folded:
         name += suffix
+    folded.add(name.casefold())
     return name
 
 
+def _chosen_titles(columns: Columns | None) -> list[str]:
+    return [title for title in (columns.variant, columns.gene) if title] if columns else []
+
+
 def _split(text: str, separator: str, name: str) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 0
-    try:
-        for row in reader:
-            yield row
-            line = reader.line_num
-    except csv.Error as error:
-        raise SpectralBioError(
-            f"{name}, line {line + 1}: a cell opens a quotation mark that does not close it"
-        ) from error
+    """A quotation mark opens a cell, unless it is a ditto mark or would swallow other rows."""
+    record: list[str] = []  # the lines that the reader has taken for its next row
+    width = 0
+
+    def literal(line: str) -> Row:
+        return line.rstrip("\r\n").split(separator)
+
+    def lines() -> Iterator[str]:
+        for line in io.StringIO(text, newline=""):
+            record.append(line)
+            if '"' in line and len(record) == 1 and len(cells := literal(line)) == width:
+                dittos = [cell.strip() == '"' for cell in cells]
+                if sum(dittos) == line.count('"'):
+                    line = line.replace('"', '""""')
+            yield line
+
+    def is_a_row(line: str) -> bool:
+        return len(literal(line)) >= width and has_variant(literal(line))
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            rows = [next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if len(record) > 1:
+                line = reader.line_num - len(record) + 1
+                raise SpectralBioError(
+                    f"{name}, line {line}: a cell opens a quotation mark that does not close it"
+                ) from error
+            rows = [literal(record[0])]
+        if len(record) > 1 and is_a_row(record[0]) and any(map(is_a_row, record[1:])):
+            rows = list(map(literal, record))
+        record.clear()
+        width = len(rows[0]) or width
+        yield from rows
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, bool, int]:
-    """A separator is right if it sets the variants apart, or else the header's names."""
+def _fit(lines: list[str], separator: str) -> _Fit:
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
+    rows = [row[:MAX_COLUMNS] for row in rows]
     widths = Counter(map(len, rows)).most_common(1)
     usual = widths[0][0] if widths else 0
     named = [len(row) for row in rows if is_header(row)]
     # Below a one-word header, "K2A,T3P" is a double mutant and not two columns.
     splits = usual > 1 and separator != " " and (not named or max(named) > 1)
     steady = sum(len(row) == usual for row in rows) if splits else 0
-    return sum(map(has_variant, rows)), usual > 1 and usual in named, steady
+    has_titles = usual > 1 and usual in named
+    return _Fit(
+        shows_a_layout=separator != " " and any(map(is_known_header, rows)),
+        surely_parts_titles=separator != " " and has_titles,
+        rows_with_variants=sum(map(has_variant, rows)),
+        parts_titles=has_titles,
+        rows_of_usual_width=steady,
+    )
 
 
-def _grid(rows: Iterable[Row], name: str) -> Grid:
-    rows = filter(_filled, rows)
+def _grid(rows: Iterable[Row], name: str, chosen: Collection[str]) -> Grid:
+    def checked(row: Row) -> Row:
+        check_limit(len(row), MAX_COLUMNS, "columns", name)
+        return row
+
+    rows = filter(_filled, map(checked, rows))
+    # VEP describes each of its columns above the header, at any length.
+    skipped = 0
+    for row in rows:
+        if not row[0].startswith("## "):
+            rows = chain([row], rows)
+            break
+        skipped += 1
     head = _head(rows)
     if not head:
         raise SpectralBioError(f"{name} is empty")
-    at = header_index(head)
+    at = header_index(head, chosen)
     if at is None:
-        return Grid(table_of([], chain(head, rows), name))
+        return Grid(table_of([], chain(head, rows), name), skipped)
     below = head[at + 1 :]
     table = table_of(aligned(head[at], below, name), chain(below, rows), name)
-    return Grid(table, rows_above_header=at)
+    return Grid(table, rows_above_header=skipped + at)
 
 
 def _head(rows: Iterable[Row]) -> list[Row]:
@@ -142,7 +212,7 @@ def _head(rows: Iterable[Row]) -> list[Row]:
 
 
 def _filled(row: Row) -> bool:
-    return any(map(str.strip, row))
+    return bool("".join(row).strip())
 
 
 def _cell_text(cell: object) -> str:

@@ -1,9 +1,10 @@
 """Which of a file's first rows is its header, and how it lines up with the rows below."""
 
 import re
+from collections.abc import Collection, Iterable
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.changes import residue_code
+from spectralbio.readers.changes import parse_change, residue_code
 from spectralbio.readers.columns import (
     GENE_NAMES,
     HEADER_NAMES,
@@ -13,31 +14,32 @@ from spectralbio.readers.columns import (
     is_variant,
     plain_name,
 )
+from spectralbio.readers.layouts import recognise
+from spectralbio.status import Kind
 
 Row = list[str]
 
 
-def header_index(head: list[Row]) -> int | None:
+def header_index(head: list[Row], chosen: Collection[str] = ()) -> int | None:
+    """`chosen` are the titles that the user has named."""
     with_variants = [i for i, row in enumerate(head) if has_variant(row)]
     # A title may mention one variant; above a real header there are never two.
-    named = [i for i, row in enumerate(head[: [*with_variants, None, None][1]]) if is_header(row)]
-    if named:
-        return max(named, key=lambda i: (_filled_cells(head[i]), -i))
+    before_second_variant = range(with_variants[1] if len(with_variants) > 1 else len(head))
+    by_choice = [i for i in before_second_variant if any(c.strip() in chosen for c in head[i])]
+    if named := by_choice or [i for i in before_second_variant if is_header(head[i])]:
+        return _first_of_fullest(head, named)
     if not with_variants:
-        return max(range(len(head)), key=lambda i: _filled_cells(head[i]))
+        return _first_of_fullest(head, range(len(head)))
     first = with_variants[0]
     columns = [i for i, cell in enumerate(head[first]) if is_variant(cell)]
     # A cell line such as T47D can head a column, but has no variants below it.
     below = [row[i] for row in head[first + 1 :] for i in columns if i < len(row)]
     if below and _has_column_name(head[first]) and not has_variant(below):
         return first
-    column = columns[0]
-    above = [
-        i
-        for i, row in enumerate(head[:first])
-        if not re.fullmatch(r"[A-Za-z.]{0,5}\d+\S*", "".join(row[column : column + 1]).strip())
-    ]
-    return max(above, key=lambda i: (_filled_cells(head[i]), i), default=None)
+    above = [i for i in range(first) if not _is_data(head[i], columns[0])]
+    remarks = [i for i in above[:-1] if head[i][0].startswith("#")]
+    above = [i for i in above if i not in remarks]
+    return _first_of_fullest(head, above) if above else None
 
 
 def aligned(header: Row, rows: list[Row], name: str) -> Row:
@@ -62,11 +64,28 @@ def holds_variants(head: list[Row]) -> bool:
 
 
 def is_header(row: Row) -> bool:
-    return _has_column_name(row) and not has_variant(row)
+    return (_has_column_name(row) or is_known_header(row)) and not has_variant(row)
+
+
+def is_known_header(row: Row) -> bool:
+    return len(row) > 1 and bool(recognise(row))
 
 
 def has_variant(row: Row) -> bool:
     return any(map(is_variant, row))
+
+
+def _first_of_fullest(head: list[Row], candidates: Iterable[int]) -> int:
+    """The first, since a row taken for a title is lost, and a title taken for a row is not."""
+    return max(candidates, key=lambda i: _filled_cells(head[i]))
+
+
+def _is_data(row: Row, column: int) -> bool:
+    """Whether the cell above the variants is a mistyped one, or says that there is none."""
+    cell = "".join(row[column : column + 1]).strip()
+    if site := re.fullmatch(r"(?:[pc]\.)?([A-Za-z]*)\d+\S*", cell):
+        return not site[1] or bool(residue_code(site[1]))
+    return bool(cell) and parse_change(cell).kind is Kind.NO_VARIANT
 
 
 def _filled_cells(row: Row) -> int:

@@ -1,126 +1,156 @@
 """A user's variants, in whatever form they come."""
 
-import io
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.annotations import MAIN_TRANSCRIPT_FLAGS, protein_length
+from spectralbio.readers import content
+from spectralbio.readers.annotations import Annotation, worth_keeping
 from spectralbio.readers.changes import Change, parse_change
 from spectralbio.readers.columns import (
     Columns,
     cells,
-    cells_named,
-    columns_named,
+    chosen_column,
+    first_filled,
     is_variant,
-    protein_names,
-    transcript_names,
-    variant_texts,
+    sample,
 )
-from spectralbio.readers.content import MAX_ROWS, check_limit, decode, display_name, read_content
 from spectralbio.readers.grids import Grid, read_delimited, read_workbook
-from spectralbio.readers.vcf import is_vcf, read_vcf
-from spectralbio.variants import TRANSCRIPT
+from spectralbio.readers.identifiers import identifier_places
+from spectralbio.readers.layouts import Layout, Places, recognise
+from spectralbio.readers.own_output import is_own_output, restored
+from spectralbio.readers.parquet import read_parquet
+from spectralbio.readers.sheets import is_sample_by_gene, variant_places
+from spectralbio.readers.vcf import is_vcf, open_vcf, read_vcf
 
 Variants = str | PathLike[str] | Sequence[str] | pl.DataFrame
 
-_UNFLAGGED = r"(?i)^([-.0]?|n/?a|no|false)$"
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SHEET = Layout("a sheet of someone's own", (), {})
+_IN_VEP_EXTRA = ("SYMBOL", "HGVSp", "HGVSc", "ENSP", "MANE_SELECT", "MANE", "CANONICAL", "PICK")
 
 
 @dataclass(frozen=True)
 class VariantTable:
-    """The user's columns, and each row's change: several where a VCF names several transcripts."""
+    """The user's columns, and each row's change: several where a row names several transcripts."""
 
     columns: pl.DataFrame
     changes: list[tuple[Change, ...]]
     notes: tuple[str, ...] = ()
     is_vcf: bool = False
 
+    def with_offset(self, offset: int) -> "VariantTable":
+        if not offset:
+            return self
+        shifted = cache(lambda row: tuple(change.with_offset(offset) for change in row))
+        return replace(self, changes=list(map(shifted, self.changes)))
+
 
 def read_variants(
-    variants: Variants, columns: Columns | None = None, known: Container[str] = ()
+    variants: Variants,
+    columns: Columns | None = None,
+    known: Container[str] = (),
+    symbols: Container[str] = (),
 ) -> VariantTable:
-    """Read a path, `-`, a frame, or variants written out. `known` helps to spot a gene column."""
+    """Read a path, `-`, a frame, or variants written out. The names of the run's proteins
+    (`known`) and of all genes (`symbols`) help to spot a gene column."""
     columns = columns or Columns()
-    if isinstance(variants, pl.DataFrame):
-        return _from_grid(Grid(variants), "the table", columns, known)
     if isinstance(variants, str) and is_variant(variants) and not Path(variants).exists():
         variants = [variants]
-    if not isinstance(variants, str | PathLike):
-        if not variants:
-            raise SpectralBioError("no variants given")
+    if isinstance(variants, pl.DataFrame):
+        name, found = "the table", Grid(variants)
+    elif isinstance(variants, str | PathLike):
+        name = content.display_name(Path(variants))
+        if isinstance(read := _read_file(Path(variants), name, columns), VariantTable):
+            return read
+        found = read
+    elif variants:
         return VariantTable(pl.DataFrame(), [(parse_change(text),) for text in variants])
-
-    name = display_name(Path(variants))
-    if ":" in name and not Path(variants).exists():
-        raise SpectralBioError(f"{name} is neither a file nor a variant such as TP53:R175H")
-    content = read_content(Path(variants))
-    if content.startswith(b"PAR1"):
-        grid = Grid(_read_parquet(content, name))
-    elif content.startswith(_WORKBOOK_MAGIC):
-        grid = read_workbook(content, name, columns.sheet)
-    elif is_vcf(text := decode(content, name)):
-        return VariantTable(*read_vcf(text, name), is_vcf=True)
     else:
-        grid = read_delimited(text, name)
-    return _from_grid(grid, name, columns, known)
+        raise SpectralBioError("no variants given")
 
-
-def _read_parquet(content: bytes, name: str) -> pl.DataFrame:
-    try:
-        table = pl.scan_parquet(io.BytesIO(content))
-        check_limit(table.select(pl.len()).collect().item(), MAX_ROWS, "rows", name)
-        return table.collect()
-    except pl.exceptions.PolarsError as error:
-        raise SpectralBioError(f"{name} is a damaged Parquet file: {error}") from error
-
-
-def _from_grid(grid: Grid, name: str, columns: Columns, known: Container[str]) -> VariantTable:
-    table = grid.table
-    check_limit(table.height, MAX_ROWS, "rows", name)
-    if not table.height:
+    content.check_limit(found.table.height, content.MAX_ROWS, "rows", name)
+    if not found.table.height:
         raise SpectralBioError(f"{name} has no rows")
     try:
-        texts = variant_texts(table, columns.variant)
-        genes = protein_names(table, columns.gene, known)
+        changes = _changes(found.table, columns, known, symbols)
     except SpectralBioError as error:
         raise SpectralBioError(f"{name}: {error}") from error
+    skipped = found.rows_above_header
+    notes = (f"{name}: skipped {skipped} line(s) above the header",) if skipped else ()
+    return VariantTable(found.table, changes, notes)
+
+
+def _read_file(path: Path, name: str, columns: Columns) -> Grid | VariantTable:
+    if ":" in name and not path.exists():
+        raise SpectralBioError(f"{name} is neither a file nor a variant such as TP53:R175H")
+    rest = content.read_blocks(path)
+    start = next(rest, b"")
+    blocks = chain([start], rest)
+    if start.startswith(content.PARQUET_MAGIC):
+        return Grid(read_parquet(b"".join(blocks), name))
+    if start.startswith(content.WORKBOOK_MAGIC):
+        return read_workbook(b"".join(blocks), name, columns)
+    if start.startswith(b"##fileformat=VCF"):
+        lines = content.lines_of(content.decode(block, name) for block in blocks)
+    elif is_vcf(text := content.whole_text(blocks, name)):
+        lines = content.lines_of([text])
+    else:
+        return read_delimited(text, name, columns)
+    return VariantTable(*read_vcf(open_vcf(lines, name), name), is_vcf=True)
+
+
+def _changes(
+    table: pl.DataFrame, columns: Columns, known: Container[str], symbols: Container[str]
+) -> list[tuple[Change, ...]]:
+    table = _with_vep_extra(table)
+    is_ours = is_own_output(table) and columns.variant in (None, "variant")
+    ours = {"change": ["variant"], "gene": ["gene"]}
+    layout, places = (_SHEET, ours) if is_ours else _layout(table, columns.variant)
+    if columns.gene:
+        places["gene"] = [chosen_column(table, columns.gene)]
+    places |= identifier_places(table, places, known, symbols)
+    given = {field: first_filled(table, own) for field, own in places.items()}
+    if is_sample_by_gene(table) and "gene" not in given and "change" in places:
+        given["gene"] = pl.repeat(places["change"][0], table.height, eager=True)
 
     @cache
-    def read(text: str, gene: str, transcript: str, position: str, is_minor: bool) -> tuple[Change]:
-        change = parse_change(text)
-        if TRANSCRIPT.fullmatch(gene):
-            gene, transcript = "", gene
-        gene, transcript = change.gene or gene, change.transcript or transcript
-        annotated = change._replace(
-            gene=gene or None,
-            transcript=transcript or None,
-            protein_length=protein_length(position) if transcript else None,
-            is_minor=is_minor,
-        )
-        return (annotated,)
+    def read(*row: str) -> tuple[Change, ...]:
+        return worth_keeping(layout.changes(Annotation(**dict(zip(given, row, strict=True)))))
 
-    transcripts, positions = transcript_names(table), cells_named(table, ["proteinposition"])
-    given = (genes, transcripts, positions, _on_minor_transcript(table, genes, transcripts))
-    skipped = grid.rows_above_header
-    notes = (f"{name}: skipped {skipped} line(s) above the header",) if skipped else ()
-    return VariantTable(table, list(map(read, texts, *given)), notes)
+    rows = list(map(read, *given.values()))
+    return restored(table, rows) if is_ours else rows
 
 
-def _on_minor_transcript(
-    table: pl.DataFrame, genes: pl.Series, transcripts: pl.Series
-) -> pl.Series:
-    """VEP gives a variant a row for each transcript, and may flag its gene's main one."""
-    if not (flags := columns_named(table, MAIN_TRANSCRIPT_FLAGS)):
-        return pl.repeat(False, table.height, eager=True)
-    flagged = pl.any_horizontal(~cells(table, flag).str.contains(_UNFLAGGED) for flag in flags)
-    rows = pl.DataFrame({"gene": genes, "transcript": transcripts}).with_columns(flagged=flagged)
-    has_main = pl.col("flagged").any()
-    is_minor = has_main.over("gene") & ~has_main.over("transcript") & (pl.col("transcript") != "")
-    return rows.select(is_minor).to_series()
+def _layout(table: pl.DataFrame, choice: str | None) -> tuple[Layout, Places]:
+    """A known layout, unless its changes are empty or the user points at other columns."""
+    if layout := recognise(table.columns):
+        places = layout.places(table.columns)
+        if not choice and _holds_changes(table, places):
+            return layout, places
+        chosen = variant_places(table, choice) if choice else {}
+        if chosen.get("change", [None])[0] in places.get("change", ()):
+            return layout, places | chosen
+    return _SHEET, variant_places(table, choice)
+
+
+def _holds_changes(table: pl.DataFrame, places: Places) -> bool:
+    written = (cell for column in places.get("change", ()) for cell in sample(table, column))
+    return any(map(is_variant, written)) or any(
+        sample(table, column) for column in places.get("amino_acids", ())
+    )
+
+
+def _with_vep_extra(table: pl.DataFrame) -> pl.DataFrame:
+    """VEP's default table packs its optional columns into one, as KEY=VALUE pairs."""
+    if not {"Extra", "Feature"} <= set(table.columns):
+        return table
+    extra = cells(table, "Extra")
+    keys = (key for key in _IN_VEP_EXTRA if key not in table.columns)
+    found = (extra.str.extract(f"(?:^|;){key}=([^;]*)").alias(key) for key in keys)
+    return table.with_columns(column for column in found if column.count())

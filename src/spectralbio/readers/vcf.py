@@ -1,91 +1,156 @@
-"""Protein changes from a VCF annotated by VEP (CSQ) or SnpEff (ANN): a row per alternate allele."""
+"""An annotated VCF, streamed: a row for each alternate allele."""
 
-import io
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.annotations import MAIN_TRANSCRIPT_FLAGS, change_text, protein_length
-from spectralbio.readers.changes import Change, parse_change
-from spectralbio.readers.columns import plain_name
-from spectralbio.readers.content import MAX_ROWS, check_limit
-from spectralbio.readers.grids import table_of
-from spectralbio.readers.headers import Row
+from spectralbio.readers.alleles import by_allele
+from spectralbio.readers.annotations import Annotation, worth_keeping
+from spectralbio.readers.changes import BLANKS, Change
+from spectralbio.readers.content import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit
+from spectralbio.readers.grids import titled_table
+from spectralbio.readers.layouts import Layout, Places, recognise
 from spectralbio.status import Kind
 
-_REF, _ALT, _INFO = 3, 4, 7
-_DECLARATION = re.compile(r'##INFO=<ID=(CSQ|ANN|vep),.*(?:Format|annotations): *\'?([^\'"]+)')
+_CHROM, _POS, _REF, _ALT, _INFO, _FIRST_SAMPLE = 0, 1, 3, 4, 7, 9
+_INFO_ID = re.compile(r"##INFO=<ID=([^,>]+)")
+_PACKED_FIELDS = re.compile(r"""(?:Format|annotations): *'?([^'"]+)""")
+_CHUNK_BYTES = 8_000_000
+# A genotype as text takes 16 bytes, and as a category 4.
+_MANY_SAMPLES, _SHORT_CELL = 100, 12
 
 
-def is_vcf(text: str) -> bool:
-    return text.lstrip().startswith(("##", "#CHROM")) and "#CHROM\tPOS" in text
+@dataclass(frozen=True)
+class Vcf:
+    """The header, and the records' lines, which can be gone through once."""
+
+    meta: list[str]
+    titles: list[str]
+    records: Iterator[str]
 
 
-def read_vcf(text: str, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]]]:
-    """The records, and each one's change on every annotated transcript, the preferred first."""
-    check_limit(text.count("\n"), MAX_ROWS, "rows", name)
-    meta, _, body = text.partition("#CHROM\t")
-    declared = _DECLARATION.search(meta)
-    fields = [plain_name(field) for field in declared[2].split("|")] if declared else []
-    if not declared or not {"hgvsp", "aminoacids"} & set(fields):
-        raise SpectralBioError(
-            f"{name} has no protein changes: annotate it first with VEP (--hgvs --symbol) or "
-            "SnpEff, which add the CSQ or ANN field"
-        )
-    lines = (line.rstrip("\n").split("\t") for line in io.StringIO(body, newline=None))
-    header = ["CHROM", *next(lines)]
+@dataclass(frozen=True)
+class _Annotator:
+    """A layout's fields are packed under one INFO key, `tag`, or else are keys of their own."""
+
+    layout: Layout
+    titles: list[str]
+    places: Places
+    tag: str | None = None
+
+    def notes(self, info: str) -> list[Annotation]:
+        if self.tag:
+            value = re.search(rf"(?:^|;){re.escape(self.tag)}=([^;]*)", info)
+            entries = value[1].split(",") if value and value[1] != "." else []
+            return [self._note(zip(self.titles, e.split("|"), strict=False)) for e in entries]
+        # ANNOVAR writes a run of keys for each allele in turn.
+        runs = info.removesuffix("ALLELE_END").split("ALLELE_END")
+        pairs = (re.findall("([^;=]+)=([^;]*)", run.replace("\\x3b", ",")) for run in runs)
+        return [self._note(own)._replace(allele_number=str(n)) for n, own in enumerate(pairs, 1)]
+
+    def _note(self, pairs: Iterable[tuple[str, str]]) -> Annotation:
+        given = {title: cell for title, cell in pairs if cell and cell not in (".", "NA")}
+        fields = {
+            field: next((given[title] for title in titles if title in given), "")
+            for field, titles in self.places.items()
+        }
+        return Annotation(**fields)
+
+
+def is_vcf(start: str) -> bool:
+    start = start.lstrip()
+    return start.startswith("##fileformat=VCF") or (
+        start.startswith(("##", "#CHROM")) and "#CHROM\tPOS" in start
+    )
+
+
+def open_vcf(lines: Iterable[str], name: str) -> Vcf:
+    meta, filled = list[str](), filter(str.strip, lines)
+    for line in filled:
+        if line.startswith("#CHROM\t"):
+            return Vcf(meta, line[1:].split("\t"), filled)
+        meta.append(line)
+    raise SpectralBioError(f"{name} is a VCF without its tab-separated #CHROM line")
+
+
+def read_vcf(vcf: Vcf, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]]]:
+    """The records, and each allele's change on every annotated transcript."""
+    check_limit(len(vcf.titles), MAX_COLUMNS, "columns", name)
+    annotator = _annotator(vcf.meta, name)
+    changes_of = lru_cache(maxsize=10_000)(annotator.layout.changes)
     changes: list[tuple[Change, ...]] = []
-
-    def alleles() -> Iterator[Row]:
-        for number, record in enumerate(lines, meta.count("\n") + 2):
-            if not "".join(record).strip():
-                continue
-            if len(record) <= _INFO:
-                raise SpectralBioError(f"{name}, line {number}: fewer than 8 tab-separated fields")
-            value = re.search(rf"(?:^|;){declared[1]}=([^;]*)", record[_INFO])
-            entries = value[1].split(",") if value else []
-            notes = [dict(zip(fields, entry.split("|"), strict=False)) for entry in entries]
-            alternates = record[_ALT].split(",")
-            for allele in alternates:
-                own = _of_allele(notes, record[_REF], allele, alternates)
-                changes.append(_candidates(own))
-                yield [*record[:_ALT], allele, *record[_ALT + 1 :]]
-
-    return table_of(header, alleles(), name), changes
-
-
-def _of_allele(
-    notes: list[dict[str, str]], reference: str, allele: str, alternates: list[str]
-) -> list[dict[str, str]]:
-    if len(alternates) == 1:
-        return notes
-    # Where a record has an indel, VEP drops a first base that all its alleles share.
-    shared = all(other[:1] == reference[:1] for other in alternates)
-    trimmed = allele[1:] or "-" if shared else allele
-    all_trimmed = {note.get("allele") for note in notes} - set(alternates)
-    return [note for note in notes if note.get("allele") == (trimmed if all_trimmed else allele)]
+    chunks, lines, size = list[pl.DataFrame](), list[str](), 0
+    for line in vcf.records:
+        record = line.split("\t", _FIRST_SAMPLE)
+        if len(record) <= _INFO:
+            changes.append((Change("", Kind.UNREADABLE, detail="fewer than 8 fields"),))
+            lines.append(line)
+        else:
+            for allele, own in _alleles(record, annotator.notes(record[_INFO]), changes_of):
+                changes.append(own)
+                lines.append("\t".join([*record[:_ALT], allele, *record[_ALT + 1 :]]))
+        check_limit(len(changes), MAX_ROWS, "rows", name)
+        check_limit(len(changes) * len(vcf.titles), MAX_CELLS, "cells", name)
+        if (size := size + len(line)) > _CHUNK_BYTES:
+            chunks.append(_chunk(lines, len(vcf.titles), chunks, name))
+            lines, size = [], 0
+    if lines:
+        chunks.append(_chunk(lines, len(vcf.titles), chunks, name))
+    return titled_table(vcf.titles, chunks, name), changes
 
 
-def _candidates(notes: list[dict[str, str]]) -> tuple[Change, ...]:
-    notes = sorted(notes, key=lambda note: [not note.get(flag) for flag in MAIN_TRANSCRIPT_FLAGS])
-    flagged = [(_change(note), any(map(note.get, MAIN_TRANSCRIPT_FLAGS))) for note in notes]
-    with_main = {change.gene for change, is_main in flagged if is_main}
-    changes = [c._replace(is_minor=c.gene in with_main and not is_main) for c, is_main in flagged]
-    coding = tuple(change for change in changes if change.kind != Kind.NO_PROTEIN_CHANGE)
-    return coding or tuple(changes[:1]) or (Change("", Kind.NO_PROTEIN_CHANGE),)
-
-
-def _change(note: dict[str, str]) -> Change:
-    position = note.get("aaposaalength") or note.get("proteinposition", "")
-    text = unquote(note.get("hgvsp", "")).rpartition(":")[2] or change_text(
-        note.get("aminoacids", ""), position, note.get("consequence", "")
+def _annotator(meta: list[str], name: str) -> _Annotator:
+    declared = {found[1]: line for line in meta if (found := _INFO_ID.match(line))}
+    for tag, line in declared.items():
+        titles = packed[1].split("|") if (packed := _PACKED_FIELDS.search(line)) else []
+        if layout := recognise(titles):
+            return _Annotator(layout, titles, layout.places(titles), tag)
+    if layout := recognise(titles := list(declared)):
+        return _Annotator(layout, titles, layout.places(titles))
+    raise SpectralBioError(
+        f"{name} has no protein changes: annotate it first with VEP (--hgvs --symbol), SnpEff, "
+        "bcftools csq or ANNOVAR"
     )
-    change = parse_change(text) if text else Change("", Kind.NO_PROTEIN_CHANGE)
-    return change._replace(
-        protein_length=protein_length(position),
-        gene=note.get("symbol") or note.get("genename") or note.get("gene") or None,
-        transcript=note.get("feature") or note.get("featureid") or None,
-    )
+
+
+def _alleles(
+    record: list[str], notes: list[Annotation], changes_of: Callable[[Annotation], list[Change]]
+) -> Iterator[tuple[str, tuple[Change, ...]]]:
+    reference, alternates = record[_REF], record[_ALT].split(",")
+    for allele, own in zip(
+        alternates, by_allele(notes, record[_POS], reference, alternates), strict=True
+    ):
+        changes = [
+            change._replace(text=change.text.rpartition(":")[2])
+            for note in own
+            for change in changes_of(note)
+        ]
+        if len(allele) != len(reference):  # then a missense change is another allele's
+            changes = [change for change in changes if not change.edit]
+        if allele in (*BLANKS, "*"):
+            changes = [Change("", Kind.NO_VARIANT)]
+        dna = "-".join([record[_CHROM], record[_POS], reference, allele])
+        untranslated = Change(dna, Kind.DNA, dna=dna, detail="this allele has no annotation")
+        yield allele, worth_keeping(changes or [untranslated])
+
+
+def _chunk(lines: list[str], titles: int, earlier: list[pl.DataFrame], name: str) -> pl.DataFrame:
+    widths = [line.count("\t") + 1 for line in lines]
+    check_limit(width := max(titles, *widths), MAX_COLUMNS, "columns", name)
+    schema: dict[str, pl.DataType] = {str(i): pl.String() for i in range(width)}
+    if earlier:
+        schema |= {title: kind for title, kind in earlier[0].schema.items() if title in schema}
+    elif titles > _MANY_SAMPLES and sum(map(len, lines)) < _SHORT_CELL * sum(widths):
+        schema |= {str(i): pl.Categorical() for i in range(_FIRST_SAMPLE, titles)}
+    padded = (line + "\t" * (width - own) for line, own in zip(lines, widths, strict=True))
+    return pl.read_csv(
+        "\n".join(padded).encode(errors="replace"),
+        separator="\t",
+        quote_char=None,
+        has_header=False,
+        schema=schema,
+    ).rechunk()

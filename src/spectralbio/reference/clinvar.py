@@ -8,13 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 import polars as pl
-from isal import igzip, isal_zlib
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.progress import progress_bar
 from spectralbio.readers import classification
 from spectralbio.readers.columns import plain_name
-from spectralbio.readers.content import GZIP_MAGIC, decode, read_content
+from spectralbio.readers.content import decode, read_text, stream_blocks
 from spectralbio.readers.grids import read_delimited
 from spectralbio.variants import THREE_LETTER
 
@@ -86,7 +85,7 @@ def check_summary(path: Path, name: str) -> None:
     header, _, rows = next(blocks, b"").partition(b"\n")
     if not _is_summary(header):
         raise SpectralBioError(f"{name} is not a variant_summary file: it starts {header[:40]!r}")
-    _match_columns(header.decode(errors="replace").split("\t"), _NEEDED_IN_SUMMARY, name)
+    _match_columns(decode(header, name).split("\t"), _NEEDED_IN_SUMMARY, name)
     if not len(rows.strip()) + sum(map(len, blocks)):
         raise SpectralBioError(f"{name} has a header but no rows")
 
@@ -97,16 +96,8 @@ def _is_summary(header: bytes) -> bool:
 
 def _blocks(path: Path, name: str) -> Generator[bytes]:
     """Whole lines, a few tens of megabytes at a time."""
-    with path.open("rb") as file, progress_bar(f"reading {path.name}", path.stat().st_size) as bar:
-        stream = igzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
-        done = 0
-        try:
-            while block := stream.read(_CHUNK_BYTES):
-                yield block + stream.readline(_CHUNK_BYTES)
-                bar(file.tell() - done)
-                done = file.tell()
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-            raise SpectralBioError(f"{name} is cut short or damaged: {error}") from error
+    with progress_bar(f"reading {path.name}", path.stat().st_size) as advance:
+        yield from stream_blocks(path, name, _CHUNK_BYTES, advance)
 
 
 def _tables(path: Path) -> Iterator[pl.DataFrame]:
@@ -114,10 +105,10 @@ def _tables(path: Path) -> Iterator[pl.DataFrame]:
     header, _, first = next(blocks, b"").partition(b"\n")
     if not _is_summary(header):
         blocks.close()
-        table = read_delimited(decode(read_content(path), str(path)), str(path)).table
+        table = read_delimited(read_text(path), str(path)).table
         yield table.select(**_match_columns(table.columns, _NEEDED_ANYWHERE, str(path)))
         return
-    names = header.decode("utf-8-sig", "replace").rstrip().split("\t")
+    names = decode(header, str(path)).rstrip().split("\t")
     wanted = _match_columns(names, _NEEDED_IN_SUMMARY, str(path))
     for block in chain([first] if first.strip() else [], blocks):
         # ClinVar does not quote its cells, and some hold a stray quotation mark.

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.content import check_limit, decode, read_content
-from spectralbio.variants import RESIDUES, TRANSCRIPT, Protein, unversioned
+from spectralbio.readers.content import check_limit, read_text
+from spectralbio.variants import RESIDUES, TRANSCRIPT, Protein, id_kind, unversioned
 
 MAX_RESIDUES = 100_000
 _NOT_A_RESIDUE = re.compile(f"[^{RESIDUES}UOBZX]")
@@ -27,7 +27,7 @@ class Fasta:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = decode(read_content(path), str(path)).replace("\r", "\n")
+        text = read_text(path).replace("\r", "\n")
         preamble, *entries = re.split(r"(?m)^[ \t]*>", text)
         if not entries and preamble.strip():
             entries = [f"{path.stem}\n{preamble}"]
@@ -43,6 +43,10 @@ class Fasta:
             self._records.append(record)
             for alias in {record.name, first_word, *first_word.split("|")[1:]}:
                 self._by_alias[_key(alias)].append(record)
+        self._id_kinds = {id_kind(name) for name in self._by_alias if TRANSCRIPT.fullmatch(name)}
+
+    def has_ids_like(self, identifier: str) -> bool:
+        return id_kind(identifier) in self._id_kinds
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self._by_alias

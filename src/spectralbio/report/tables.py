@@ -2,6 +2,8 @@
 
 import io
 import math
+import tempfile
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from spectralbio.errors import SpectralBioError
 
 FORMATS = (".tsv", ".txt", ".csv", ".parquet", ".xlsx")
 _XLSX_ROWS, _XLSX_CELL = 1_048_575, 32_767
+_CELLS_AT_ONCE = 4_000_000
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"^\s*([-+=]|[-+]?[\d.,]+([eE][-+]?\d+)?%?)\s*$"
 # Numbers that a spreadsheet gives back as they were written: no leading zeros, no long ids.
@@ -27,24 +30,33 @@ def check_format(path: Path, rows: int = 0) -> None:
 
 
 def table_bytes(table: pl.DataFrame, suffix: str = ".tsv") -> bytes:
+    return b"".join(table_pieces(table, suffix))
+
+
+def table_pieces(table: pl.DataFrame, suffix: str = ".tsv") -> Iterator[bytes]:
+    """Text comes some rows at a time, so that a large table is never held twice."""
     buffer, suffix = io.BytesIO(), suffix.lower()
     if suffix == ".parquet":
         table.write_parquet(buffer)
     elif suffix == ".xlsx":
         _write_xlsx(_flat(table), buffer)
     else:
-        table = _flat(table)
-        table = table.with_columns(_defused(column) for column in table.select(pl.col(pl.String)))
-        table.columns = _defused(pl.Series(table.columns)).to_list()
-        table.write_csv(buffer, separator="," if suffix == ".csv" else "\t")
-    return buffer.getvalue()
+        yield from _text_pieces(table, "," if suffix == ".csv" else "\t")
+    yield buffer.getvalue()
 
 
-def _defused(texts: pl.Series) -> pl.Series:
-    text = pl.first()
+def _text_pieces(table: pl.DataFrame, separator: str) -> Iterator[bytes]:
+    text = pl.col(pl.String)
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
-    defused = pl.when(risky).then("'" + text).otherwise(text)
-    return texts.to_frame().select(defused).to_series().alias(texts.name)
+    defused = pl.when(risky).then("'" + text).otherwise(text).name.keep()
+    titles = pl.DataFrame({"title": table.columns}).select(defused).to_series().to_list()
+    step = max(1, _CELLS_AT_ONCE // table.width)
+    for start in range(0, max(1, table.height), step):
+        rows = _flat(table.slice(start, step))
+        rows.columns = list(map(str, range(rows.width)))  # a title such as "*" is no pattern
+        rows = rows.with_columns(defused)
+        rows.columns = titles
+        yield rows.write_csv(separator=separator, include_header=not start).encode()
 
 
 def _flat(table: pl.DataFrame) -> pl.DataFrame:
@@ -53,6 +65,8 @@ def _flat(table: pl.DataFrame) -> pl.DataFrame:
     def flat(column: pl.Series) -> pl.Series:
         if column.dtype.is_numeric() or column.dtype in (pl.String, pl.Boolean):
             return column
+        if column.dtype == pl.Categorical:
+            return column.cast(pl.String)
         return pl.Series(
             column.name, [v if v is None else str(v) for v in column.to_list()], pl.String
         )
@@ -61,16 +75,34 @@ def _flat(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _write_xlsx(table: pl.DataFrame, buffer: io.BytesIO) -> None:
-    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     for column in table.select(pl.col(pl.String)):
         if (column.str.len_chars() > _XLSX_CELL).any():
             raise SpectralBioError(
                 f"{column.name!r} has text too long for xlsx: write TSV or Parquet"
             )
-        if column.str.contains(_PLAIN_NUMBER).all():
+        if column.str.contains(_PLAIN_NUMBER).all() and all(map(_reads_back, column.drop_nulls())):
             table = table.with_columns(column.cast(pl.Float64))
-    with Workbook(buffer, {"constant_memory": True}) as book:
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            _write_sheet(table, buffer, scratch)
+    except (OSError, FileCreateError) as error:
+        raise SpectralBioError(
+            f"cannot write xlsx through the temporary folder ({error}): "
+            "free some space, set TMPDIR, or write TSV"
+        ) from error
+
+
+def _reads_back(number: str) -> bool:
+    """Not so 12E45 or 1.10, which may well be ids."""
+    return number in (shortest := repr(float(number)), shortest.removesuffix(".0"))
+
+
+def _write_sheet(table: pl.DataFrame, buffer: io.BytesIO, scratch: str) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(buffer, {"constant_memory": True, "tmpdir": scratch}) as book:
         sheet = book.add_worksheet("scores")
         sheet.freeze_panes(1, 0)
         for row, cells in enumerate(chain([table.columns], table.iter_rows())):

@@ -1,24 +1,16 @@
 """Put each row's change on a protein, or say why it has no place."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from spectralbio.readers.changes import Change
-from spectralbio.reference.proteins import Proteins
+from spectralbio.reference.proteins import Found, Proteins
+from spectralbio.scoring.transcripts import Numbering, Standing, judge, linked
 from spectralbio.status import OK, Kind, Status
 from spectralbio.variants import Edit, Protein
 
-# One wild type in about fifteen matches a wrong numbering by chance.
-_CHANCE_SHARE = 0.25
-_SITES_TO_JUDGE = 8
-_WORTH_A_NOTE = 0.2
-_OFFSET_SAMPLE = 200
-
-Site = tuple[str, int]
-Numbering = tuple[Protein, str | None]
-Option = tuple[Change, Protein | Status]
-Merit = tuple[bool, bool, float, bool]
+Row = tuple[Change, ...]
 
 
 class Placed(NamedTuple):
@@ -32,134 +24,123 @@ class Placed(NamedTuple):
     edit: Edit | None = None
 
 
+class Option(NamedTuple):
+    """One way to read a row: its change on one transcript."""
+
+    change: Change
+    status: Status
+    numbering: Numbering | None = None
+
+    @property
+    def standing(self) -> Standing:
+        return self.numbering.standing if self.numbering else Standing.RULED_OUT
+
+    @property
+    def is_coding(self) -> bool:
+        return self.change.kind != Kind.NO_PROTEIN_CHANGE
+
+    @property
+    def fits(self) -> bool:
+        return self.status.kind not in (Kind.MISMATCH, Kind.OUTSIDE)
+
+
 def place(
-    rows: Sequence[tuple[Change, ...]], proteins: Proteins, *, score_start_loss: bool
+    rows: Sequence[Row], proteins: Proteins, *, score_start_loss: bool
 ) -> tuple[list[Placed], list[str]]:
     """Each row's place, and notes on numberings that do not fit their sequence."""
-    genes = {change.gene for row in rows for change in row if change.gene}
-    among_others = not all(gene in proteins for gene in genes)
-    options = {row: _with_proteins(row, proteins, among_others) for row in dict.fromkeys(rows)}
-    sites: dict[Numbering, set[Site]] = defaultdict(set)
-    for row_options in options.values():
-        for change, protein in row_options:
-            if isinstance(protein, Protein) and change.edit:
-                sites[protein, change.transcript].add((change.edit.reference, change.edit.start))
-    fit = {key: _share_matching(own, key[0].sequence) for key, own in sites.items()}
-    unfit = {key for key, share in fit.items() if _is_chance(share, len(sites[key]), key[1])}
-    # One matching wild type does not show that this is the transcript's protein.
-    confirmed = {key for key, share in fit.items() if round(share * len(sites[key])) > 1}
+    distinct = dict.fromkeys(rows)
+    completed = linked(dict.fromkeys(change for row in distinct for change in row))
+    blank_is_unknown = _blank_is_unknown(completed.values(), proteins)
+    found = _find(completed.values(), proteins, blank_is_unknown)
+    located = {change: own for change, own in found.items() if isinstance(own, Found)}
+    numberings = judge(located, proteins.transcript)
 
-    def merit(option: Option) -> Merit:
-        change, protein = option
-        if not isinstance(protein, Protein):
-            return False, False, 0, False
-        length = change.protein_length or len(protein.sequence)
-        share = fit.get((protein, change.transcript), 1)
-        return True, length == len(protein.sequence), share, "-" not in protein.accession
-
-    placed, used = {}, set()
-    for row, row_options in options.items():
-        change, protein = (
-            _best(row_options, list(map(merit, row_options))) if row[1:] else row_options[0]
+    def option(change: Change) -> Option:
+        if numbering := numberings.get(change):
+            return Option(change, _status(change, numbering, score_start_loss), numbering)
+        absent = found.get(change)
+        return Option(
+            change, absent if change.edit and isinstance(absent, Status) else change.status
         )
-        used.add(numbering := (protein, change.transcript))
-        placed[row] = _placed(
-            change, protein, numbering in unfit, numbering in confirmed, score_start_loss
+
+    placed, used = {}, dict[Numbering, None]()
+    for row in distinct:
+        changes = [completed[change] for change in row]
+        changes = [c for c in changes if proteins.is_chosen(c.transcript_ids)] or changes
+        change, status, numbering = _choose(list(map(option, changes)))
+        if numbering and change.edit:
+            used[numbering] = None
+            where = (numbering.protein, change.edit) if status == OK else (None, None)
+            placed[row] = Placed(
+                numbering.protein.name, change.label, status, change.transcript, *where
+            )
+        else:
+            is_ours = not (change.edit or change.gene or change.gene_id or blank_is_unknown)
+            gene = proteins.only_name if is_ours else change.gene or change.gene_id
+            placed[row] = Placed(gene, change.label, status, change.transcript)
+    return [placed[row] for row in rows], list(filter(None, map(Numbering.note, used)))
+
+
+def _blank_is_unknown(changes: Collection[Change], proteins: Proteins) -> bool:
+    """Whether a row without a gene could be one of the other genes that the file names. A stray
+    word before one variant of a list does not make it a list of several genes."""
+    genes = [change.gene for change in changes if change.gene]
+    if all(gene in proteins for gene in set(genes)):
+        return False
+    return 2 * len(genes) > len(changes) or any(change.gene_is_blank for change in changes)
+
+
+def _find(
+    changes: Collection[Change], proteins: Proteins, blank_is_unknown: bool
+) -> dict[Change, Found | Status]:
+    """A gene that has no missense change is not worth a lookup."""
+    wanted = {(change.gene, change.gene_id) for change in changes if change.edit}
+    return {
+        change: proteins.find(
+            change.gene or (change.gene_id if change.gene_id in proteins else None),
+            change.transcript_ids,
+            among_others=blank_is_unknown,
         )
-    notes = [
-        _explain(key, sites[key], share)
-        for key, share in fit.items()
-        if key in used and 1 - share >= _WORTH_A_NOTE and (1 - share) * len(sites[key]) > 1.5
-    ]
-    return [placed[row] for row in rows], notes
-
-
-def _with_proteins(row: tuple[Change, ...], proteins: Proteins, among_others: bool) -> list[Option]:
-    # A row that cannot be scored on any protein is not worth a lookup.
-    if not any(change.edit for change in row):
-        return [(row[0]._replace(gene=row[0].gene or proteins.only_name), row[0].status)]
-    return [
-        (change, proteins.find(change.gene, change.transcript, among_others=among_others))
-        for change in row
-    ]
-
-
-def _best(options: list[Option], merits: list[Merit]) -> Option:
-    """The option that fits best, unless another transcript's other change fits just as well."""
-    top = max(merits)
-    change, protein = best = options[merits.index(top)]
-    if not isinstance(protein, Protein):
-        return best
-    fitting = {
-        str(other.edit)
-        for (other, own), merit in zip(options, merits, strict=True)
-        if (own, other.is_minor, merit) == (protein, change.is_minor, top)
-        if other.edit and not other.edit.mismatch(protein.sequence)
+        for change in changes
+        if (change.gene, change.gene_id) in wanted
     }
-    if len(fitting) < 2:
-        return best
-    return change, Status(
-        Kind.AMBIGUOUS, f"{' and '.join(sorted(fitting))} fit, on different transcripts"
-    )
 
 
-def _is_chance(share: float, sites: int, transcript: str | None) -> bool:
-    """A named transcript has no typing errors, so it takes less to tell that it is another's."""
-    return share < 0.5 if transcript else share <= _CHANCE_SHARE and sites >= _SITES_TO_JUDGE
+def _status(change: Change, numbering: Numbering, score_start_loss: bool) -> Status:
+    if not (change.edit and (site := change.site)):
+        return change.status
+    if problem := change.edit.mismatch(numbering.protein.sequence) or numbering.doubt(site):
+        return problem
+    return Status(Kind.START_LOSS) if site == (1, "M") and not score_start_loss else OK
 
 
-def _placed(
-    change: Change, protein: Protein | Status, unfit: bool, confirmed: bool, score_start_loss: bool
-) -> Placed:
-    edit, variant = change.edit, str(change.edit or change.text)
-    if not isinstance(protein, Protein):
-        return Placed(change.gene, variant, protein, change.transcript)
-    if not edit:
-        status = change.status
-    elif mismatch := edit.mismatch(protein.sequence):
-        status = mismatch
-    elif change.protein_length not in (None, len(protein.sequence)):
-        status = Status(
-            Kind.OTHER_ISOFORM, f"{change.transcript} has {change.protein_length} residues"
-        )
-    elif change.is_minor and not (confirmed or change.protein_length or "-" in protein.accession):
-        status = Status(Kind.OTHER_ISOFORM, f"{change.transcript} is not the main transcript")
-    elif unfit:
-        status = Status(
-            Kind.OTHER_NUMBERING, "this wild type matches, but most of the others do not"
-        )
-    elif (edit.reference, edit.start) == ("M", 1) and not score_start_loss:
-        status = Status(Kind.START_LOSS)
-    else:
-        return Placed(protein.name, variant, OK, change.transcript, protein, edit)
-    return Placed(protein.name, variant, status, change.transcript)
+def _choose(options: list[Option]) -> Option:
+    """Each protein's best reading. Of those: one that can be scored, on a canonical sequence."""
+    if len(options) == 1:
+        return options[0]
+    by_protein = defaultdict(list)
+    for option in options:
+        if option.numbering:
+            by_protein[option.numbering.protein].append(option)
+    canonical_first = sorted(by_protein, key=lambda protein: "-" in protein.accession)
+    readings = [_best_established(by_protein[protein]) for protein in canonical_first]
+    scored = (reading for reading in readings if reading.status == OK)
+    return next(scored, None) or _first_coding(readings or options)
 
 
-def _share_matching(sites: set[Site], sequence: str, offset: int = 0) -> float:
-    return sum(
-        0 < position + offset <= len(sequence) and sequence[position + offset - 1] == wild_type
-        for wild_type, position in sites
-    ) / len(sites)
+def _best_established(options: list[Option]) -> Option:
+    """What the best-established transcript says, even if that is not a missense change."""
+    speaking = [o for o in options if o.is_coding or o.standing >= Standing.MATCHING] or options
+    top = max(option.standing for option in speaking)
+    best = [option for option in speaking if option.standing == top]
+    fitting = [option for option in best if option.is_coding and option.fits]
+    rivals = {option.change.edit or option.change.kind: option.change.label for option in fitting}
+    if top > Standing.RULED_OUT and len(rivals) > 1 and any(o.change.edit for o in fitting):
+        both = " and ".join(sorted(rivals.values()))
+        detail = f"{both} fit, on different transcripts; choose one with --transcript"
+        return fitting[0]._replace(status=Status(Kind.AMBIGUOUS, detail))
+    return _first_coding([option for option in fitting if option.status == OK] or fitting or best)
 
 
-def _explain(numbering: Numbering, sites: set[Site], share: float) -> str:
-    protein, transcript = numbering
-    problem = (
-        f"{1 - share:.0%} of the wild types of {protein.name}"
-        f"{f' on {transcript}' if transcript else ''} do not match its sequence"
-    )
-    wrong = [site for site in sorted(sites) if not _share_matching({site}, protein.sequence)]
-    sample = set(wrong[:: len(wrong) // _OFFSET_SAMPLE + 1])
-    # A few sites fit some distant offset by chance.
-    reach = min(len(protein.sequence), 2000) if len(sample) >= 5 else 1
-    offset = max(
-        sorted(range(-reach, reach + 1), key=abs),
-        key=lambda offset: _share_matching(sample, protein.sequence, offset),
-    )
-    if _share_matching(sample, protein.sequence, offset) < 0.8:
-        return f"{problem}: they are probably numbered on another isoform or another protein"
-    cause = {
-        1: "an offset of one, as if counted from 0 or without the first Met",
-        -1: "an offset of one",
-    }.get(offset, "probably another isoform or a fragment")
-    return f"{problem}, but they fit with {offset:+d} added to each position: {cause}"
+def _first_coding(options: Iterable[Option]) -> Option:
+    return max(options, key=lambda option: option.is_coding)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.grids import unused_name
+from spectralbio.readers.grids import claim_name
 from spectralbio.scoring.placement import Placed
 from spectralbio.scoring.protocols import Work
 from spectralbio.status import OK, Kind, Status
@@ -57,23 +57,27 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
         for row in rows
     ]
     if not any(row.status == OK for row in rows):
-        reasons = rows[0].status if len({row.status for row in rows}) == 1 else summary(rows)
+        reasons = _reasons(rows)
         raise SpectralBioError("; ".join([f"nothing can be scored: {reasons}", *notes[:3]]))
     return Plan(
         rows, {p: list(own) for p, own in work.items() if len(own) >= min_substitutions}, notes
     )
 
 
-def with_user_columns(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
-    """A column of the user's that clashes with ours gains `_input`."""
-    taken, reserved = [*ours.columns, *theirs.columns], {name.casefold() for name in ours.columns}
-    columns = []
-    for column in theirs:
-        if column.name.casefold() in reserved:
-            taken.append(unused_name(column.name, taken, "_input"))
-            column = column.alias(taken[-1])
-        columns.append(column)
-    return ours.hstack(columns)
+def with_user_columns(
+    ours: pl.DataFrame, theirs: pl.DataFrame, carried: pl.Series | None
+) -> pl.DataFrame:
+    """A column of the user's that clashes with ours gains `_input`. `carried` goes last."""
+    last = [carried] if carried is not None else []
+    reserved = {name.casefold() for name in (*ours.columns, *(column.name for column in last))}
+    taken = reserved | {name.casefold() for name in theirs.columns}
+    columns = [
+        column.alias(claim_name(column.name, taken, "_input"))
+        if column.name.casefold() in reserved
+        else column
+        for column in theirs
+    ]
+    return ours.hstack([*columns, *last])
 
 
 def status_counts(rows: Sequence[Placed]) -> dict[str, int]:
@@ -82,3 +86,16 @@ def status_counts(rows: Sequence[Placed]) -> dict[str, int]:
 
 def summary(rows: Sequence[Placed]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in status_counts(rows).items())
+
+
+def _reasons(rows: Sequence[Placed]) -> str:
+    """The counts, and the commonest status that names a remedy."""
+    statuses = Counter(row.status for row in rows)
+    if len(statuses) == 1:
+        return str(rows[0].status)
+    advice = [
+        status
+        for status, _ in statuses.most_common()
+        if status.detail and status.kind not in (Kind.MISMATCH, Kind.OUTSIDE)
+    ]
+    return f"{summary(rows)} ({advice[0]})" if advice else summary(rows)
