@@ -34,6 +34,36 @@ def test_of_two_paralogs_that_both_fit_neither_is_taken(fasta, ids):
     assert kinds(table.head(2), fasta) == ["ok"] * 2
 
 
+def test_a_long_perfect_fit_outranks_a_short_one(fasta):
+    rows = [f"ENST1:{change(SEQUENCE, position)}" for position in range(2, 30)]
+    assert kinds([*rows, "ENST2:K2A", "ENST2:T3P"], fasta) == ["ok"] * 28 + ["other gene"] * 2
+
+
+def test_only_a_gene_makes_the_unnamed_rows_of_a_list_doubtful(fasta):
+    assert kinds(["maybe K2A", "T3P", "A4G"], fasta) == ["other gene", "ok", "ok"]
+    assert kinds(["KRAS K2A", "T3P", "A4G"], fasta) == ["other gene", *["no gene given"] * 2]
+
+
+def test_an_intron_counts_only_on_the_proteins_own_transcript(fasta, tmp_path):
+    notes = [
+        "intron|DEMO||pc,missense|DEMO|ENST1|pc|+|2K>2A|5A>C",
+        "missense|DEMO|ENST1|pc|+|3T>3P|5A>C",
+        "intron|DEMO|ENST1|pc,missense|DEMO|ENST2|pc|+|4A>4G|5A>C",
+    ]
+    (tmp_path / "in.vcf").write_text(
+        '##fileformat=VCFv4.2\n##INFO=<ID=BCSQ,Description="Format: '
+        'Consequence|gene|transcript|biotype|strand|amino_acid_change|dna_change">\n'
+        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+        + "".join(f"1\t5\t.\tA\tC\t.\t.\tBCSQ={note}\n" for note in notes)
+    )
+    assert kinds(tmp_path / "in.vcf", fasta) == ["ok", "ok", "no protein change"]
+
+
+def test_lengths_tell_unnamed_isoforms_apart(fasta):
+    table = pl.DataFrame({"Amino_acids": ["K/A", "T/P"], "Protein_position": ["2/70", "3/55"]})
+    assert kinds(table, fasta) == ["ok", "other isoform"]
+
+
 def test_a_transcript_column_is_found_under_any_title_and_in_any_form(fasta):
     for title, names in {
         "x": ["NM_1:c.4A>G", "NM_1:c.7A>C", "NM_2:c.11C>G"],

@@ -76,7 +76,8 @@ def test_a_matrix_of_genes_is_read_only_for_the_gene_that_is_asked_for(tiny):
 
 def test_ids_that_look_like_numbers_stay_as_written(tiny, tmp_path):
     score(CASES / "ids_like_numbers.tsv", fasta=TP53, model=tiny, out=tmp_path / "out.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[-1] for row in rows] == ["id", "12E45", "1.10"]
 
 

@@ -55,7 +55,7 @@ def test_every_spelling_gives_the_same_substitution(residues, position, lower):
         (Kind.NO_PROTEIN_CHANGE, ["p.?"]),
         (Kind.SPLICE, ["X307_splice", "p.X33_splice"]),
         (Kind.DNA, ["c.524G>A", "NM_007294.3(BRCA1):c.*6207C>T", "C1R:c.524G>A", "c.G524A"]),
-        (Kind.DNA, ["chr17:g.43063931G>A", "17-43063931-G-A", "524G>A"]),
+        (Kind.DNA, ["chr17:g.43063931G>A", "17-43063931-G-A", "524G>A", "c.5C>T (p.?)"]),
         (Kind.UNREADABLE, ["R175H, c.733G>A", "c.524G>A;p.R175H, c.733G>A;p.G245S"]),
         (Kind.NO_VARIANT, ["", "NA", "-", "WT"]),
         (

@@ -28,6 +28,10 @@ TABLES = {
             [("TP53", None, "splice change")],
         ],
     ),
+    "ANNOVAR, without titles": (
+        "line1~nonsynonymous SNV~TP53:NM_1:exon5:c.G524A:p.R175H,~17~5~5~C~T",
+        [[("TP53", "NM_1", "R175H")]],
+    ),
     "MAF": (
         "#version 2.4\nHugo_Symbol~Entrez_Gene_Id~Variant_Classification~HGVSp_Short~Transcript_ID"
         "~Gene\nTP53~7157~Missense_Mutation~p.R175H~ENST1~ENSG1\n"
@@ -79,6 +83,7 @@ RECORDS = {
         "G~A~CSQ=C|p.Arg213Gly|1,A|p.Arg213Ter|2",
         ["stop-gain"],
     ),
+    "annotated, with nothing on the protein": (VEP, "G~A~CSQ=A||1", ["no protein change"]),
     "another allele's annotation only": (
         VEP,
         "G~A~CSQ=C|p.Arg213Gly|1",

@@ -130,8 +130,9 @@ def test_no_row_or_cell_is_lost(read):
     assert len(read("K2\nT3P\nA4G\n").changes) == 3
 
 
-def test_an_unnamed_column_is_the_gene_only_if_it_names_a_known_protein(read):
+def test_an_unnamed_column_is_the_gene_only_if_it_holds_genes(read):
     assert changes(read("DEMO\tK2A\nOTHER\tT3P\n")) == [("DEMO", "K2A"), ("OTHER", "T3P")]
+    assert changes(read("BRCA1\tK2A\nKRAS\tT3P\n")) == [("BRCA1", "K2A"), ("KRAS", "T3P")]
     assert changes(read("S001\tK2A\nS002\tT3P\n")) == [(None, "K2A"), (None, "T3P")]
     assert changes(read("variant,note\nK2A,DEMO\nT3P,seen twice\n")) == [
         (None, "K2A"),

@@ -46,8 +46,11 @@ def change_of(given: Annotation) -> Change:
     change = _as_declared(_protein_change(given, declared), declared)
     if given.dna.upper() not in BLANKS:
         change = change._replace(dna=given.dna)
-    if change.kind is Kind.NO_VARIANT and (change.dna or declared):
+    is_unknown = change.kind is Kind.NO_PROTEIN_CHANGE and change.dna and not declared  # p.?
+    if is_unknown or (change.kind is Kind.NO_VARIANT and (change.dna or declared)):
         change = change._replace(kind=Kind.DNA, text=change.dna or "")
+    if change.kind is Kind.NO_VARIANT and given.allele:  # an annotator looked, and found none
+        change = change._replace(kind=Kind.NO_PROTEIN_CHANGE)
     if given.problem:
         change = change._replace(kind=Kind.AMBIGUOUS, edit=None, detail=given.problem)
     ids = [name for name in (given.transcript, given.protein_id) if name.upper() not in BLANKS]
@@ -67,7 +70,7 @@ def change_of(given: Annotation) -> Change:
 def worth_keeping(changes: Sequence[Change]) -> tuple[Change, ...]:
     """A row's changes, those on main transcripts first, without the genes it only lies near."""
     ordered = sorted(dict.fromkeys(changes), key=lambda change: not change.is_main)
-    altered = {(c.gene, c.gene_id) for c in ordered if c.kind != Kind.NO_PROTEIN_CHANGE}
+    altered = {(c.gene, c.gene_id) for c in ordered if c.is_coding}
     return tuple(c for c in ordered if (c.gene, c.gene_id) in altered) or tuple(ordered[:1])
 
 

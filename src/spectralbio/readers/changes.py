@@ -75,6 +75,11 @@ class Change(NamedTuple):
         return str(self.edit or self.text)
 
     @property
+    def is_coding(self) -> bool:
+        """Whether it says anything about the protein."""
+        return self.kind not in (Kind.NO_PROTEIN_CHANGE, Kind.NO_VARIANT, Kind.DNA)
+
+    @property
     def site(self) -> Site | None:
         return Site(self.edit.start, self.edit.reference) if self.edit else self.silent_site
 
@@ -166,7 +171,7 @@ def _could_be_a_gene(word: str) -> bool:
 def _parse_unnamed(text: str, words: str) -> Change:
     if not _NUCLEOTIDES.match(words):
         return _parse_protein_part(text, words)
-    if protein := _PROTEIN_PART.search(words):
+    if (protein := _PROTEIN_PART.search(words)) and protein[1].strip("pP.() ") != "?":
         dna = words[: protein.start()].rstrip(" (:;,/|")
         return _parse_protein_part(text, protein[1])._replace(dna=dna)
     return Change(text, Kind.DNA, dna=text)

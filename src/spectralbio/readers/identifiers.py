@@ -24,6 +24,7 @@ _ID_FORMS = {
     "dna": r"(\S+:)?[cgn]\.\S",
     "names": r"([NX]P_|ENSP)[\d.]+(\(\S+\))?:",
 }
+_LIKE_A_SYMBOL = re.compile(r"[A-Z]{2,7}([1-9]\d?[A-Z]{0,2}\d?)?")
 _ROWS_TO_TELL = 2000
 
 
@@ -87,6 +88,9 @@ def _gene_column(table: pl.DataFrame, known: Container[str], symbols: Container[
         elif values and all(map(_is_name, values)):
             names = [name for name in cells(table, column).unique() if len(name) > 1]
             if any(name in known for name in names) or _mostly(symbols.__contains__, names):
+                return [column]
+            # With no title to say otherwise, KRAS before a variant is a gene; S001 is not.
+            if column == "column_1" and _mostly(_LIKE_A_SYMBOL.fullmatch, names):
                 return [column]
     return []
 

@@ -54,6 +54,12 @@ def recognise(titles: Sequence[str]) -> Layout | None:
     return next((layout for layout in LAYOUTS if layout.recognises(plain_titles)), None)
 
 
+def with_titles(text: str) -> str:
+    """ANNOVAR's exonic_variant_function file has none, and starts each row with its line."""
+    is_annovars = re.match(r"line\d+\t[^\t]+\t[^\t]+\t", text)
+    return f"line\tExonicFunc.refGene\tAAChange.refGene\tChr\n{text}" if is_annovars else text
+
+
 def _side_by_side(given: Annotation) -> list[Annotation]:
     """SnpSift and bcftools' split-vep list each transcript's value in every cell."""
     count = given.transcript.count(",") + 1 if given.transcript else given.change.count(",") + 1

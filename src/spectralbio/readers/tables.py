@@ -23,7 +23,7 @@ from spectralbio.readers.columns import (
 )
 from spectralbio.readers.grids import Grid, read_delimited, read_workbook
 from spectralbio.readers.identifiers import identifier_places
-from spectralbio.readers.layouts import Layout, Places, recognise
+from spectralbio.readers.layouts import Layout, Places, recognise, with_titles
 from spectralbio.readers.own_output import is_own_output, restored
 from spectralbio.readers.parquet import read_parquet
 from spectralbio.readers.sheets import is_sample_by_gene, variant_places
@@ -101,7 +101,7 @@ def _read_file(path: Path, name: str, columns: Columns) -> Grid | VariantTable:
     elif is_vcf(text := content.whole_text(blocks, name)):
         lines = content.lines_of([text])
     else:
-        return read_delimited(text, name, columns)
+        return read_delimited(with_titles(text), name, columns)
     return VariantTable(*read_vcf(open_vcf(lines, name), name), is_vcf=True)
 
 
@@ -131,7 +131,7 @@ def _layout(table: pl.DataFrame, choice: str | None) -> tuple[Layout, Places]:
     """A known layout, unless its changes are empty or the user points at other columns."""
     if layout := recognise(table.columns):
         places = layout.places(table.columns)
-        if not choice and _holds_changes(table, places):
+        if not choice and _holds_changes(table, layout, places):
             return layout, places
         chosen = variant_places(table, choice) if choice else {}
         if chosen.get("change", [None])[0] in places.get("change", ()):
@@ -139,9 +139,10 @@ def _layout(table: pl.DataFrame, choice: str | None) -> tuple[Layout, Places]:
     return _SHEET, variant_places(table, choice)
 
 
-def _holds_changes(table: pl.DataFrame, places: Places) -> bool:
+def _holds_changes(table: pl.DataFrame, layout: Layout, places: Places) -> bool:
     written = (cell for column in places.get("change", ()) for cell in sample(table, column))
-    return any(map(is_variant, written)) or any(
+    entries = (entry for cell in written for entry in layout.unpack(Annotation(change=cell)))
+    return any(is_variant(entry.change) or entry.amino_acids for entry in entries) or any(
         sample(table, column) for column in places.get("amino_acids", ())
     )
 

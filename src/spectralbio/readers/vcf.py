@@ -42,13 +42,16 @@ class _Annotator:
     places: Places
     tag: str | None = None
 
-    def notes(self, info: str) -> list[Annotation]:
+    def notes(self, record: list[str]) -> list[Annotation]:
+        info = record[_INFO]
         if self.tag:
             value = re.search(rf"(?:^|;){re.escape(self.tag)}=([^;]*)", info)
             entries = value[1].split(",") if value and value[1] != "." else []
             return [self._note(zip(self.titles, e.split("|"), strict=False)) for e in entries]
         # ANNOVAR writes a run of keys for each allele in turn.
         runs = info.removesuffix("ALLELE_END").split("ALLELE_END")
+        if len(runs) != record[_ALT].count(",") + 1:
+            return []
         pairs = (re.findall("([^;=]+)=([^;]*)", run.replace("\\x3b", ",")) for run in runs)
         return [self._note(own)._replace(allele_number=str(n)) for n, own in enumerate(pairs, 1)]
 
@@ -90,7 +93,7 @@ def read_vcf(vcf: Vcf, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]
             changes.append((Change("", Kind.UNREADABLE, detail="fewer than 8 fields"),))
             lines.append(line)
         else:
-            for allele, own in _alleles(record, annotator.notes(record[_INFO]), changes_of):
+            for allele, own in _alleles(record, annotator.notes(record), changes_of):
                 changes.append(own)
                 lines.append("\t".join([*record[:_ALT], allele, *record[_ALT + 1 :]]))
         check_limit(len(changes), MAX_ROWS, "rows", name)

@@ -37,7 +37,14 @@ class Option(NamedTuple):
 
     @property
     def is_coding(self) -> bool:
-        return self.change.kind != Kind.NO_PROTEIN_CHANGE
+        return self.change.is_coding
+
+    @property
+    def has_a_say(self) -> bool:
+        """An intron counts only on a transcript that is shown to be the protein's."""
+        return self.is_coding or (
+            bool(self.change.transcript) and self.standing >= Standing.MATCHING
+        )
 
     @property
     def fits(self) -> bool:
@@ -83,11 +90,12 @@ def place(
 
 def _blank_is_unknown(changes: Collection[Change], proteins: Proteins) -> bool:
     """Whether a row without a gene could be one of the other genes that the file names. A stray
-    word before one variant of a list does not make it a list of several genes."""
+    word, as in "maybe P72R", does not make a list one of several genes."""
     genes = [change.gene for change in changes if change.gene]
-    if all(gene in proteins for gene in set(genes)):
+    if not (others := [gene for gene in set(genes) if gene not in proteins]):
         return False
-    return 2 * len(genes) > len(changes) or any(change.gene_is_blank for change in changes)
+    are_stray = 2 * len(genes) < len(changes) and not any(gene[:2].isupper() for gene in others)
+    return not are_stray or any(change.gene_is_blank for change in changes)
 
 
 def _find(
@@ -130,7 +138,7 @@ def _choose(options: list[Option]) -> Option:
 
 def _best_established(options: list[Option]) -> Option:
     """What the best-established transcript says, even if that is not a missense change."""
-    speaking = [o for o in options if o.is_coding or o.standing >= Standing.MATCHING] or options
+    speaking = [option for option in options if option.has_a_say] or options
     top = max(option.standing for option in speaking)
     best = [option for option in speaking if option.standing == top]
     fitting = [option for option in best if option.is_coding and option.fits]

@@ -13,6 +13,9 @@ from spectralbio.scoring.numbering import Fit
 from spectralbio.status import Kind, Status
 from spectralbio.variants import Edit, Protein, Site, id_kind, unversioned
 
+_CLOSE_FIT = 0.05  # two references can differ at the odd residue
+_MORE_THAN_A_PARALOG_FITS = 20
+
 
 class Standing(IntEnum):
     """How well a numbering is shown to be the protein's, from worst to best."""
@@ -100,7 +103,8 @@ def judge(located: Mapping[Change, Found], chosen: str | None) -> dict[Change, N
         # With the user's own sequence, such rows are as they would be without the option.
         transcript = change.transcript or (chosen if link is Link.UNLISTED else None)
         gene_id = change.gene_id and unversioned(change.gene_id)
-        key = protein, transcript and unversioned(transcript), bool(change.gene) or gene_id
+        isoform = unversioned(transcript) if transcript else change.protein_length
+        key = protein, isoform, bool(change.gene) or gene_id
         if key not in by_key:
             by_key[key] = Numbering(
                 protein, transcript, link, gene_id, bool(change.gene), change.offset
@@ -175,17 +179,18 @@ def _settle_strangers(rivals: list[Numbering]) -> None:
     """Of several ids of one kind, only one is this gene. KRAS and HRAS share their first 86
     residues, so where two fit, neither is taken."""
     owners: dict[str, set[str]] = defaultdict(set)
-    claims: dict[str, dict[str, bool]] = defaultdict(dict)  # by kind and id: is the fit perfect?
+    claims: dict[str, list[Numbering]] = defaultdict(list)
     for own in rivals:
         if not own.stranger:
             listed = own.transcript if own.link is Link.LISTED else None
             for name in filter(None, (own.gene_id, listed)):
                 owners[id_kind(name)].add(unversioned(name))
         elif not own.objection and (own.fit.is_confirmed or own.length or not own.gene_id):
-            name = unversioned(own.stranger)
-            claims[id_kind(name)][name] = claims[id_kind(name)].get(name) or not own.fit.wrong
-    for kind, perfect in claims.items():
-        best = {name for name in perfect if perfect[name]} or set(perfect)
+            claims[id_kind(own.stranger)].append(own)
+    for kind, claimants in claims.items():
+        close = [own for own in claimants if own.fit.wrong_share <= _CLOSE_FIT]
+        beyond_doubt = [own for own in close if len(own.sites) >= _MORE_THAN_A_PARALOG_FITS]
+        best = {unversioned(own.stranger or "") for own in beyond_doubt or close or claimants}
         if kind not in owners and len(best) == 1:
             owners[kind] = best
     for own in rivals:
