@@ -31,6 +31,7 @@ _COMMON_WORD = 3000  # more places than this mark a repeat, not a homolog
 _FLANK = 16  # residues on each side of a seed that its ungapped score covers
 _SEED_SCORE = 38
 _CANDIDATES, _MOST_HITS = 300, 250
+_PATIENCE = 25  # candidates in a row that are no hit, after which the weaker ones are not tried
 _GAP_COSTS, _X_DROP = (-12, -1), 50
 _LAMBDA, _K, _MOST_EXPECTED = 0.267, 0.041, 1e-5  # Karlin-Altschul, for BLOSUM62 and those costs
 _BUILD_CHUNK, _QUERY_CHUNK = 8_000_000, 500
@@ -95,12 +96,15 @@ class SwissProt:
 
         residues = np.memmap(self.folder / "residues", np.uint8, "r").view(np.ndarray)
         least = math.log(_K * len(query) * len(residues) / _MOST_EXPECTED) / _LAMBDA
-        hits, own = [], _for_biotite(query)
+        hits, misses, own = [], 0, _for_biotite(query)
         for subject, seed in self._candidates(query, residues):
             (found,) = align_local_gapped(
                 own, _for_biotite(subject), _blosum(), seed, _X_DROP, _GAP_COSTS
             )
-            if found.score >= least:
+            misses = 0 if found.score >= least else misses + 1
+            if misses == _PATIENCE:
+                break
+            if not misses:
                 here, there = found.trace[(found.trace >= 0).all(1)].T
                 row = np.full(len(query), GAP, np.uint8)
                 row[here] = _LETTERS[subject[there]]

@@ -1,0 +1,1 @@
+"""The trained score: its inputs, the combiner, and what a score means."""
