@@ -72,6 +72,13 @@ stages:
     outs:
       - data/benchmarks: {cache: false}
 
+  training_sets:
+    cmd: spectralbio-stage training-sets
+    deps: [data/inputs, data/cohorts, data/benchmarks, data/homolog_pins.tsv, "${src}"]
+    params: [training, benchmarks]
+    outs:
+      - data/training: {cache: false}
+
   features_anchor:
     cmd: spectralbio-stage features anchor
     deps: ["${lists}/anchor.tsv", data/cohorts/sequences.fasta]
@@ -123,6 +130,34 @@ stages:
     deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
     params: [features.version, features.precision, features.radius, screen.model]
     outs: [data/features/pool]
+  features_homologs:
+    foreach: [train, held_out]
+    do:
+      cmd: spectralbio-stage homolog-features ${item}
+      deps: ["data/training/lists/${item}.tsv", data/homolog_pins.tsv]
+      params: [training.version, training.thinnings]
+      outs: ["data/features/calibrated/homologs_${item}.parquet"]
+  features_probe:
+    foreach: ${training.models}
+    do:
+      cmd: spectralbio-stage probe ${item}
+      deps: [data/training/lists/train.tsv, data/homolog_pins.tsv]
+      params:
+        [features.version, features.precision, likelihood.tile, likelihood.overlap,
+         training.version, training.probe_ridge]
+      outs: ["data/features/calibrated/${item}_probe.json"]
+  features_calibrated:
+    matrix:
+      model: ${training.models}
+      list: [train, held_out]
+    cmd: spectralbio-stage model-features ${item.model} ${item.list}
+    deps:
+      - data/training/lists/${item.list}.tsv
+      - data/features/calibrated/${item.model}_probe.json
+    params:
+      [features.version, features.precision, likelihood.tile, likelihood.overlap,
+       likelihood.peer_temperature, training.version]
+    outs: ["data/features/calibrated/${item.model}_${item.list}.parquet"]
 
   anchor:
     cmd: spectralbio-stage anchor
@@ -239,10 +274,37 @@ stages:
     outs:
       - reports/metrics/benchmarks.json: {cache: false, persist: true}
 
+  train:
+    cmd: spectralbio-stage train
+    deps: [data/training, data/features/calibrated, "${src}"]
+    params: [training, statistics]
+    outs:
+      - reports/combiners.json: {cache: false}
+      - reports/metrics/training.json: {cache: false, persist: true}
+
+  calibrated:
+    cmd: spectralbio-stage calibrated
+    deps:
+      - data/training
+      - data/features/calibrated
+      - data/features/panel
+      - reports/combiners.json
+      - ${src}
+    params: [training, statistics, likelihood.peer_weight]
+    outs:
+      - reports/metrics/calibrated.json: {cache: false, persist: true}
+
   default_score:
     cmd: spectralbio-stage default-score
-    deps: [data/benchmarks, data/features/long_context, "${src}"]
-    params: [likelihood, masking_stride]
+    deps:
+      - data/benchmarks
+      - data/training
+      - data/features/long_context
+      - data/features/calibrated
+      - reports/combiners.json
+      - reports/metrics/calibrated.json
+      - ${src}
+    params: [likelihood, masking_stride, training.models]
     outs:
       - reports/default_score.json: {cache: false}
 

@@ -47,6 +47,19 @@ benchmarks:
     - TPMT_HUMAN_Matreyek_2018
     - VKOR1_HUMAN_Chiasson_2020_activity
 
+training:  # of the calibrated score; chosen by cross-validation over the training genes
+  version: 1  # raise it when the definition of a feature changes, to compute them all again
+  models: [650M, 150M]
+  min_per_class: 3  # labels that a gene with an alignment of mammals needs to join the tune genes
+  assay_genes: {P53: TP53, RASH: HRAS, VKOR1: VKORC1}  # where a scan's name is not its gene's
+  unlabelled_per_gene: 10  # random substitutions, which stand in for a population's variants
+  thinnings: 2  # shallow, partial copies of each training gene's alignments
+  thinned_weight: 0.15
+  probe_ridge: 0.15
+  penalty: 8  # the regressions' L2 penalty
+  folds: 4
+  very_strong_odds: 1124  # the likelihood ratio of 8 ACMG points, at a prior of 0.0441
+
 statistics:
   seed: 42
   resamples: 1000

@@ -1,5 +1,6 @@
 """The types of the constants that the tool and the study share, and the packaged values."""
 
+import hashlib
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -77,12 +78,38 @@ class Percentiles(Section):
     pathogenic: tuple[float, ...]
 
 
+class Combiner(Section):
+    """A logistic regression, and the scores from which it earns each number of ACMG points."""
+
+    intercept: float
+    weights: dict[str, float]
+    thresholds: dict[int, float] = {}
+
+
+class Trained(Section):
+    """The calibrated score for one model: a combiner for each level of evidence."""
+
+    identities: tuple[str, ...]  # of the weights, on the hub and as a local copy
+    probe: list[list[float]]
+    combiners: dict[str, Combiner]
+
+
 class DefaultScore(Section):
     """All that the long-context protocols need. The `default_score` stage writes it."""
 
     likelihood: Likelihood
     masking_stride: int
     percentiles: Percentiles
+    trained: dict[str, Trained] = {}
+    training_genes: dict[str, str] = {}  # each symbol, and the fingerprint of its protein
+
+    def was_trained_on(self, gene: str, sequence: str) -> bool:
+        known = self.training_genes
+        return gene.upper() in known or fingerprint(sequence) in known.values()
+
+
+def fingerprint(sequence: str) -> str:
+    return hashlib.sha256(sequence.encode()).hexdigest()[:12]
 
 
 def paper_values() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from spectralbio.features.store import drifted_columns, read_features, write_fea
 from spectralbio.files import PACKAGE_DATA, read_json
 from spectralbio.study.features.covariance import changes_of
 from spectralbio.study.features.likelihoods import Scored
-from spectralbio.study.features.spot_check import draw_samples
+from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
@@ -44,9 +44,19 @@ def clone(rebuilt, tmp_path):
     return copy
 
 
+def from_weights(clone):
+    tables = clone.path.glob("data/features/*/*.parquet")
+    return {path for path in tables if not path.name.startswith("homologs")}
+
+
 def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
     ran = stages_run(rebuilt.log)
-    assert ran >= ANALYSES | {"screen", "repair", "benchmarks"} | SUMMARIES
+    assert (
+        ran
+        >= ANALYSES
+        | {"screen", "repair", "benchmarks", "train", "calibrated", "default_score"}
+        | SUMMARIES
+    )
     assert not any(stage.startswith("features") for stage in ran)
     assert rebuilt.do("git status --short") == "", "dvc.lock or reports/ is stale: run dvc repro"
 
@@ -86,7 +96,7 @@ def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
     weights("650M")
     del clone.env["PYTHONPATH"]
     log = clone.do("spectralbio-stage spot-check")
-    assert log.count("rows match") == len(list(clone.path.glob("data/features/*/*.parquet")))
+    assert log.count("rows match") == len(from_weights(clone))
     assert "rescored" in clone.do("spectralbio verify reports/release/brca2 --live 2")
     path = clone.path / "data/features/panel/panel.parquet"
     write_features(path, read_features(path).with_columns(pl.col("frob_dist") * 1.01))
@@ -96,12 +106,11 @@ def test_the_store_matches_the_weights_and_drift_is_caught(clone, weights):
 def test_the_spot_checks_rows_would_show_an_error_of_one_percent(rebuilt, monkeypatch):
     monkeypatch.chdir(rebuilt.path)
     samples = {sample.path: sample for sample in draw_samples(PARAMS, 3)}
-    assert {rebuilt.path / path for path in samples} == set(
-        rebuilt.path.glob("data/features/*/*.parquet")
-    )
-    for stored in (sample.features for sample in samples.values()):
+    assert {rebuilt.path / path for path in samples} == from_weights(rebuilt)
+    for stored, rounded in ((sample.features, sample.rounded) for sample in samples.values()):
         for name in stored.columns:
-            assert drifted_columns(stored.with_columns(pl.col(name) * 1.01), stored) == [name]
+            wrong = stored.with_columns(pl.col(name) * 1.01)
+            assert drifted_columns(wrong, stored, rounded) == [name]
     for sequence, change in changes_of(samples[Scored.PANEL.path].rows, Scored.PANEL.sequences):
         assert 0 < len(sequence) - PARAMS.likelihood.tile < change.start <= PARAMS.likelihood.tile
 
@@ -111,7 +120,7 @@ def test_the_spot_check_needs_every_table(clone):
     assert "650M_80.parquet is missing" in clone.fail("spectralbio-stage spot-check")
 
 
-def test_the_package_ships_the_constants_and_percentiles_that_were_measured():
+def test_the_package_ships_the_default_score_that_the_stage_wrote():
     assert read_json(PACKAGE_DATA / "default_score.json") == read_json(
         ROOT / "reports/default_score.json"
     )
@@ -128,6 +137,9 @@ def test_masking_one_residue_at_a_time_gives_proteingyms_correlations(rebuilt):
 
 def test_the_store_is_small_and_holds_only_our_features():
     objects = [path for path in (ROOT / "data/store").rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in objects) < 25_000_000
+    assert sum(path.stat().st_size for path in objects) < 40_000_000
     for path in (path for path in objects if path.suffix != ".dir"):
-        assert not {"label", "sequence", "esm1v"} & set(read_features(path).columns)
+        if path.read_bytes().startswith(b"{"):
+            assert set(read_json(path)) == {"identities", "probe", "combiners"}
+        else:
+            assert not {"label", "outcome", "sequence", "esm1v"} & set(read_features(path).columns)

@@ -69,6 +69,7 @@ def test_two_snapshots_and_the_ways_they_fail(tmp_path, services, inputs, weight
         sweep={"models": ["8M"], "radii": [3], "layers": ["last4"], "computed": {"8M": [3]}},
         screen={"model": "8M"},
         likelihood={"model": "8M"},
+        training={"models": []},
         benchmarks={
             "min_per_class": 50,
             "assays": [ASSAY],

@@ -44,7 +44,7 @@ class Checkpoint:
 def resolve(model: str) -> Checkpoint:
     """Find a size alias, a local path, or a hub id with an optional `@revision`."""
     if model.upper() not in ALIASES and (path := Path(model).expanduser()).exists():
-        return Checkpoint(_content_identity(path), path.absolute())
+        return Checkpoint(content_identity(path), path.absolute())
     name, _, revision = model.partition("@")
     hub_id = ALIASES.get(name.upper(), name)
     if hub_id.count("/") != 1 or hub_id.startswith((".", "/", "~")) or hub_id.endswith(".pt"):
@@ -75,7 +75,7 @@ def _shards(entry: Path) -> list[str]:
         raise SpectralBioError(f"{entry} is not an index of weight shards") from error
 
 
-def _content_identity(path: Path) -> str:
+def content_identity(path: Path) -> str:
     digest = hashlib.sha256()
     for file in [*weight_files(path), path / "config.json"] if path.is_dir() else [path]:
         with file.open("rb") as stream:

@@ -1,11 +1,12 @@
 """Log-likelihood ratios with long context, blended over overlapping tiles."""
 
+import hashlib
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from spectralbio.features.layout import Rows
 from spectralbio.variants import RESIDUES
@@ -13,17 +14,26 @@ from spectralbio.variants import RESIDUES
 UNMASKED = 0
 
 
+class Probe:
+    """A linear read-out of a site's last-layer state: [width + 1, outputs], the bias last."""
+
+    def __init__(self, matrix: ArrayLike) -> None:
+        self.matrix: Rows = np.array(matrix, "<f4")
+        self.digest = hashlib.sha256(self.matrix.tobytes()).hexdigest()
+
+
 class Reading(NamedTuple):
     """One forward pass. It masks, and reports on, every `stride`-th residue from `offset`.
 
     With a stride of UNMASKED it masks nothing and reports on every residue. A temperature adds
-    each site's peer mean to its log-probabilities.
+    each site's peer mean to its log-probabilities, and a probe then adds its outputs.
     """
 
     residues: str
     stride: int = UNMASKED
     offset: int = 0
     peer_temperature: float = 0.0
+    probe: Probe | None = None
 
     @property
     def sites(self) -> range:
@@ -35,16 +45,40 @@ class Reading(NamedTuple):
 
     @property
     def inputs(self) -> tuple[str | float, ...]:
-        return self
+        own = (self.residues, self.stride, self.offset, self.peer_temperature)
+        return (*own, self.probe.digest) if self.probe else own
 
     @property
     def shared_pass(self) -> None:
         return None
 
     def outputs(self, row: Rows) -> dict[str, Rows]:
-        """`log_probs` is [sites, 20], and `peers` is [sites, 1] or empty."""
-        table = row.reshape(len(self.sites), -1)
-        return {"log_probs": table[:, : len(RESIDUES)], "peers": table[:, len(RESIDUES) :]}
+        """Each is [sites, values], with no values unless it was asked for."""
+        log_probs, peers, probe = np.hsplit(
+            row.reshape(len(self.sites), -1), [len(RESIDUES), len(RESIDUES) + 1]
+        )
+        return {"log_probs": log_probs, "peers": peers, "probe": probe}
+
+
+class States(NamedTuple):
+    """One unmasked pass that gives the last layer's states, from which a probe is learnt."""
+
+    residues: str
+
+    @property
+    def task(self) -> str:
+        return "states"
+
+    @property
+    def inputs(self) -> tuple[str | float, ...]:
+        return self.task, self.residues
+
+    @property
+    def shared_pass(self) -> None:
+        return None
+
+    def outputs(self, row: Rows) -> dict[str, Rows]:
+        return {"states": row.reshape(len(self.residues), -1)}
 
 
 class Tiling(NamedTuple):
@@ -64,6 +98,7 @@ def plan_readings(
     tiling: Tiling,
     stride: int,
     peer_temperature: float = 0.0,
+    probe: Probe | None = None,
 ) -> list[tuple[int, Reading]]:
     """The passes that report on these positions, each with the index of its tile's start.
 
@@ -75,12 +110,14 @@ def plan_readings(
         residues = sequence[start : start + tiling.tile]
         inside = sites[(start <= sites) & (sites < start + len(residues))] - start
         for offset in np.unique(inside % (stride or 1)).tolist():
-            plan.append((start, Reading(residues, stride, offset, peer_temperature)))
+            plan.append((start, Reading(residues, stride, offset, peer_temperature, probe)))
     return plan
 
 
 def blend_tiles(
-    length: int, plan: Sequence[tuple[int, Reading]], outputs: Mapping[Reading, Mapping[str, Rows]]
+    length: int,
+    plan: Sequence[tuple[int, Reading]],
+    outputs: Mapping[Reading, Mapping[str, NDArray[np.floating]]],
 ) -> dict[str, NDArray[np.float64]]:
     """Each of the passes' outputs as [length, values]; NaN where unread.
 

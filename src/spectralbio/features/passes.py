@@ -10,7 +10,7 @@ from spectralbio.esm.encoder import MASK, TOKEN_IDS, Encoder
 from spectralbio.features.batches import Batch
 from spectralbio.features.covariance import gram_matrices, shift_features, spectrum_shifts
 from spectralbio.features.layout import Rows, join_rows
-from spectralbio.features.likelihood import UNMASKED, Reading
+from spectralbio.features.likelihood import UNMASKED, Reading, States
 from spectralbio.features.windows import Window
 from spectralbio.variants import RESIDUES
 
@@ -54,7 +54,7 @@ def window_rows(encoder: Encoder, sites: Batch[Window]) -> list[Rows]:
 
 def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:
     """For each reading, flattened, a row per site: the log-probabilities in `RESIDUES` order
-    and, if it gives a temperature, the mean of the site's peers."""
+    and, if it asks for them, the mean of the site's peers and the probe's outputs."""
     readings = [reading for (reading,) in batch]
     tokens = encoder.tokenize([reading.residues for reading in readings])
     for row, reading in zip(tokens[:, 1:-1], readings, strict=True):
@@ -67,8 +67,16 @@ def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:
         if reading.peer_temperature:
             peers = peer_means(ids, own, table, reading.peer_temperature)
             table = torch.column_stack([table, peers])
+        if reading.probe:
+            matrix = own.new_tensor(reading.probe.matrix)
+            table = torch.column_stack([table, own @ matrix[:-1] + matrix[-1]])
         tables.append(table[reading.offset :: reading.stride or 1].flatten())
     return np.split(_to_host(torch.cat(tables)), np.cumsum([len(table) for table in tables])[:-1])
+
+
+def state_rows(encoder: Encoder, batch: Batch[States]) -> list[Rows]:
+    tokens = encoder.tokenize([job.residues for (job,) in batch])
+    return list(_to_host(encoder.last_layer(tokens)[:, 1:-1].flatten(1)))
 
 
 def peer_means(tokens: Tensor, states: Tensor, log_probs: Tensor, temperature: float) -> Tensor:

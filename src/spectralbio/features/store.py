@@ -29,14 +29,17 @@ def feature_frame(model: Model, windows: Sequence[Window]) -> pl.DataFrame:
     return pl.DataFrame(split_rows(model.window_features(windows)))
 
 
-def drifted_columns(live: pl.DataFrame, stored: pl.DataFrame) -> list[str]:
-    """The features that only one table has, or on which the two disagree."""
+def drifted_columns(live: pl.DataFrame, stored: pl.DataFrame, rounded: float = 0) -> list[str]:
+    """The features that only one table has, or on which the two disagree by more than the most
+    that the stored ones were `rounded` by."""
 
     def agrees(name: str) -> bool:
         if name not in live.columns or name not in stored.columns:
             return False
         new, old = live[name].to_numpy(), stored[name].to_numpy()
-        return new.shape == old.shape and np.allclose(new, old, _DRIFT, _ROUNDING.get(name, 0))
+        return new.shape == old.shape and np.allclose(
+            new, old, _DRIFT, rounded + _ROUNDING.get(name, 0)
+        )
 
     return [name for name in dict.fromkeys(live.columns + stored.columns) if not agrees(name)]
 

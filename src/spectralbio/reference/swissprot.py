@@ -158,7 +158,9 @@ def _chunks(residues: Letters, size: int = _BUILD_CHUNK) -> Iterator[tuple[Place
 
 def _ranges(firsts: Places, counts: Places) -> Places:
     """The ranges of these lengths from these starts, end to end."""
-    return np.repeat(firsts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    return np.asarray(
+        np.repeat(firsts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    )
 
 
 @cache

@@ -47,7 +47,7 @@ class Bootstrap:
         replicates = np.hstack(
             [
                 [outcome.weighted_metric(score, counts) for score in scores.values()]
-                for counts in _counts(group_of, settings)
+                for counts in resampled_counts(group_of, settings)
             ]
         )
         defined = ~np.isnan(replicates).any(0)
@@ -89,7 +89,10 @@ def pooled(gains: Sequence[tuple[float, Scores]], confidence: float) -> Estimate
 
 def mean_estimate(values: Scores, settings: Statistics) -> Estimate:
     """The mean of one value for each gene, resampling the genes."""
-    means = [counts @ values / len(values) for counts in _counts(np.arange(len(values)), settings)]
+    means = [
+        counts @ values / len(values)
+        for counts in resampled_counts(np.arange(len(values)), settings)
+    ]
     return interval(float(values.mean()), np.concatenate(means), settings.confidence)
 
 
@@ -104,7 +107,7 @@ def chunk_sizes(replicates: int, variants: int) -> list[int]:
     return [min(step, replicates - done) for done in range(0, replicates, step)]
 
 
-def _counts(group_of: Indices, settings: Statistics) -> Iterator[Scores]:
+def resampled_counts(group_of: Indices, settings: Statistics) -> Iterator[Scores]:
     rng, groups = np.random.default_rng(settings.seed), group_of.max() + 1
     for size in chunk_sizes(settings.resamples, len(group_of)):
         drawn = rng.integers(0, groups, (size, groups)) + groups * np.arange(size)[:, None]

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, PositiveInt, ValidationError, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from spectralbio.constants import (
     Cohort,
     Count,
     Covariance,
+    Folds,
     LayerSet,
     Likelihood,
     Score,
@@ -41,6 +42,20 @@ class Benchmarks(Section):
         if unknown := sorted(set(self.reproduced) - set(self.assays)):
             raise ValueError(f"reproduced names {unknown[0]}, which assays does not list")
         return self
+
+
+class Training(Section):
+    version: PositiveInt
+    models: tuple[Literal["8M", "35M", "150M", "650M", "3B"], ...]
+    min_per_class: PositiveInt
+    assay_genes: dict[str, str]
+    unlabelled_per_gene: PositiveInt
+    thinnings: Count
+    thinned_weight: Share
+    probe_ridge: PositiveFloat
+    penalty: PositiveFloat
+    folds: Folds
+    very_strong_odds: Annotated[float, Field(gt=1)]
 
 
 class ClinVar(Section):
@@ -136,6 +151,7 @@ class Params(Section):
     likelihood: Likelihood
     masking_stride: Annotated[int, Field(ge=2)]
     benchmarks: Benchmarks
+    training: Training
     statistics: Statistics
     clinvar: ClinVar
     cohort: Cohort

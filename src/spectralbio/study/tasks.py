@@ -3,8 +3,10 @@
 import typer
 
 from spectralbio.failures import run
+from spectralbio.study import spot_check
 from spectralbio.study.beyond import benchmarks, default_score, fair
-from spectralbio.study.features import covariance, likelihoods, spot_check
+from spectralbio.study.beyond.training import features, fit, measure, sets
+from spectralbio.study.features import covariance, likelihoods
 from spectralbio.study.inputs import cohorts, pinned, snapshots, support
 from spectralbio.study.inputs.benchmarks import benchmark_sets
 from spectralbio.study.paper import (
@@ -44,6 +46,12 @@ for task in (
     pool.screen,
     repair.repair,
     benchmarks.benchmarks,
+    sets.training_sets,
+    features.homolog_features,
+    features.probe,
+    features.model_features,
+    fit.train,
+    measure.calibrated,
     default_score.default_score,
     fair.fair,
     drift.drift,

@@ -1,7 +1,8 @@
 """What a protein's homologs say of each substitution."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import digits
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,50 +15,63 @@ from spectralbio.scoring.calibrated.chemistry import (
     VOLUME,
     codes_of,
 )
-
-Table = NDArray[np.float64]  # [sites, 20], a value for each mutant, or [sites, 1]
+from spectralbio.scoring.calibrated.tables import Table, smoothed
 
 # The species that UCSC's 100-way alignment shares with the one that the combiner is trained on.
-PRIMATES = "panTro ponAbe nomLeu rheMac macFas papAnu chlSab calJac saiBol otoGar".split()  # noqa: SIM905
-MAMMALS = PRIMATES + (  # noqa: SIM905
-    "tupChi speTri jacJac micOch criGri mesAur mm rn hetGla cavPor chiLan octDeg oryCun ochPri "
-    "susScr vicPac camFer turTru orcOrc panHod bosTau oviAri capHir equCab cerSim felCat canFam "
-    "musFur ailMel odoRosDiv lepWed pteAle pteVam eptFus myoDav myoLuc eriEur sorAra conCri "
-    "loxAfr eleEdw triMan chrAsi echTel oryAfe dasNov monDom sarHar macEug"
-).split()
+_SPECIES = """
+    panTro ponAbe nomLeu rheMac macFas papAnu chlSab calJac saiBol otoGar
+    tupChi speTri jacJac micOch criGri mesAur mm rn hetGla cavPor chiLan octDeg oryCun ochPri
+    susScr vicPac camFer turTru orcOrc panHod bosTau oviAri capHir equCab cerSim felCat canFam
+    musFur ailMel odoRosDiv lepWed pteAle pteVam eptFus myoDav myoLuc eriEur sorAra conCri
+    loxAfr eleEdw triMan chrAsi echTel oryAfe dasNov monDom sarHar macEug
+"""
+PRIMATES, MAMMALS = _SPECIES.strip().splitlines()[0].split(), _SPECIES.split()
 _ITSELF = 0.99  # above this identity, a hit is the protein itself or a copy of it
+_BRIEF = ("depth", "mutant", "other", "kinds", "log_odds", "mean_likeness")
+_LOCAL_REACH = 20
 _BANDS = {"close": (0.7, _ITSELF), "middle": (0.45, 0.7), "far": (0.0, 0.45)}
 _BACKGROUND = np.exp(BLOSUM62 * np.log(2) / 2)
 _BACKGROUND /= _BACKGROUND.sum(1, keepdims=True)
 
 
-def mammal_tables(sequence: str, alignment: Alignment) -> dict[str, Table]:
+class Homologs(NamedTuple):
+    mammals: Alignment | None
+    swissprot: Alignment | None
+
+    def tables(self, sequence: str) -> dict[str, Table]:
+        mammals = _mammal_tables(sequence, self.mammals) if self.mammals else {}
+        return mammals | (_swissprot_tables(sequence, self.swissprot) if self.swissprot else {})
+
+
+def _mammal_tables(sequence: str, alignment: Alignment) -> dict[str, Table]:
     own, rows = codes_of(letters_of(sequence)), codes_of(alignment.rows)
-    species = [name.rstrip(digits) for name in alignment.names]
-    mammals = rows[np.isin(species, MAMMALS)]
-    return _named("mammals", _describe(own, mammals) | _surroundings(own, mammals)) | _named(
-        "primates", _describe(own, rows[np.isin(species, PRIMATES)])
-    )
+    species = np.array([name.rstrip(digits) for name in alignment.names], str)
+    mammals, primates = (rows[np.isin(species, group)] for group in (MAMMALS, PRIMATES))
+    tables = _named("mammals", _describe(own, mammals) | _in_context(own, mammals))
+    return tables | _named("primates", _describe(own, primates), _BRIEF)
 
 
-def swissprot_tables(sequence: str, alignment: Alignment) -> dict[str, Table]:
+def _swissprot_tables(sequence: str, alignment: Alignment) -> dict[str, Table]:
+    """Empty if the protein has no homolog but itself."""
     own, rows = codes_of(letters_of(sequence)), codes_of(alignment.rows)
     identity = (rows == own).sum(1) / np.maximum((rows != NO_RESIDUE).sum(1), 1)
-    others = rows[identity <= _ITSELF]
-    tables = _named("swissprot", _describe(own, others) | _surroundings(own, others))
+    if not len(others := rows[identity <= _ITSELF]):
+        return {}
+    tables = _named("swissprot", _describe(own, others) | _in_context(own, others))
     for band, (low, high) in _BANDS.items():
-        tables |= _named(band, _describe(own, rows[(low < identity) & (identity <= high)]))
+        tables |= _named(band, _describe(own, rows[(low < identity) & (identity <= high)]), _BRIEF)
     return tables
 
 
-def _named(group: str, tables: Mapping[str, Table]) -> dict[str, Table]:
-    return {f"{group}_{name}": table for name, table in tables.items()}
+def _named(group: str, tables: Mapping[str, Table], only: Sequence[str] = ()) -> dict[str, Table]:
+    return {f"{group}_{name}": tables[name] for name in only or tables}
 
 
-def _counts(rows: Letters) -> Table:
-    """[sites, 20]: how many rows have each residue."""
+def _counts(rows: Letters, weights: Table | None = None) -> Table:
+    """[sites, 20]: how many rows have each residue, or what they weigh."""
     sites, kinds = rows.shape[1], NO_RESIDUE + 1
-    flat = np.bincount((rows + kinds * np.arange(sites)).ravel(), minlength=sites * kinds)
+    cells = (rows + kinds * np.arange(sites)).ravel()
+    flat = np.bincount(cells, None if weights is None else weights.ravel(), sites * kinds)
     return flat.reshape(sites, kinds)[:, :NO_RESIDUE].astype(np.float64)
 
 
@@ -73,7 +87,7 @@ def _describe(own: Letters, rows: Letters) -> dict[str, Table]:
     def beyond(scale: Table) -> Table:
         low = np.where(seen, scale, scale.max()).min(1, keepdims=True)
         high = np.where(seen, scale, scale.min()).max(1, keepdims=True)
-        return np.maximum(np.maximum(low - scale, scale - high), 0)
+        return np.asarray(np.maximum(low - scale, scale - high).clip(0))
 
     return {
         "depth": depth,
@@ -88,20 +102,30 @@ def _describe(own: Letters, rows: Letters) -> dict[str, Table]:
     }
 
 
-def _surroundings(own: Letters, rows: Letters) -> dict[str, Table]:
-    counts = _counts(rows)
-    variety = np.log1p((counts * (1 - _counts(own[None])) > 0).sum(1))
-    covered = counts.sum(1) > 0
+def _in_context(own: Letters, rows: Letters) -> dict[str, Table]:
+    """How varied the site's neighbours are, and how like the protein each row is around it.
+
+    A change counts most in a row that is otherwise alike, and a match in one that is not.
+    """
+    counts, is_own = _counts(rows), _counts(own[None])
+    variety, covered = np.log1p((counts * (1 - is_own) > 0).sum(1)), counts.sum(1) > 0
+    likeness = _local_sums(rows == own) / np.maximum(_local_sums(rows != NO_RESIDUE), 1)
+    in_alike = _counts(rows, likeness**4)
+    closest = np.zeros((len(own), NO_RESIDUE + 1))
+    np.maximum.at(closest, (np.arange(len(own)), rows), likeness)
     return {
         "near": smoothed(variety, 2, covered),
         "around": smoothed(variety, 8, covered),
         "region": smoothed(variety, 100, covered),
+        "alike_mutant": np.log1p(in_alike),
+        "alike_other": np.log1p((in_alike * (1 - is_own)).sum(1, keepdims=True)),
+        "unlike_same": np.log1p(((rows == own) * (1 - likeness)).sum(0))[:, None],
+        "closest_mutant": closest[:, :NO_RESIDUE],
+        "closest_other": (closest[:, :NO_RESIDUE] * (1 - is_own)).max(1, keepdims=True),
+        "furthest_same": ((rows == own) * (1 - likeness)).max(0, initial=0)[:, None],
     }
 
 
-def smoothed(values: Table, width: float, counted: NDArray[np.bool_]) -> Table:
-    """[sites, 1]: a Gaussian mean, along the sequence, of the values that count."""
-    reach = round(3 * width)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-    total, weight = (np.convolve(x, kernel)[reach:-reach] for x in (values * counted, counted))
-    return np.asarray(total / np.maximum(weight, 1e-9))[:, None]
+def _local_sums(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
+    totals = np.pad(flags, ((0, 0), (_LOCAL_REACH + 1, _LOCAL_REACH))).cumsum(1)
+    return np.asarray(totals[:, 2 * _LOCAL_REACH + 1 :] - totals[:, : flags.shape[1]])

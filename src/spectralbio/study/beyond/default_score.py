@@ -3,16 +3,19 @@
 import numpy as np
 import polars as pl
 
-from spectralbio.constants import DefaultScore, Percentiles
+from spectralbio.constants import DefaultScore, Percentiles, Trained, fingerprint
 from spectralbio.esm.checkpoints import resolve
-from spectralbio.files import write_json
+from spectralbio.files import read_json, write_json
 from spectralbio.scoring.percentiles import LEVELS
 from spectralbio.stats.blend import values
+from spectralbio.study.beyond.training.features import read_probe
+from spectralbio.study.beyond.training.fit import read_combiners
+from spectralbio.study.beyond.training.sets import TRAIN, listed_proteins, symbol_of
 from spectralbio.study.features.likelihoods import Scored, read_scores
 from spectralbio.study.inputs.benchmarks import OUTCOMES
 from spectralbio.study.inputs.evidence import joined
 from spectralbio.study.params import load_params
-from spectralbio.study.workspace import REPORTS, read_tsv
+from spectralbio.study.workspace import METRICS, REPORTS, read_tsv
 
 DEFAULT_SCORE = REPORTS / "default_score.json"
 
@@ -31,9 +34,22 @@ def default_score() -> None:
     tune = joined(
         read_tsv(OUTCOMES).filter(set="tune"), read_scores(Scored.UNMASKED, params.likelihood)
     )
+    proteins = [protein for protein, _, _ in listed_proteins(TRAIN)]
     artifact = DefaultScore(
         likelihood=params.likelihood,
         masking_stride=params.masking_stride,
         percentiles=score_quantiles(tune, resolve(params.likelihood.model).identity),
+        trained={model: _trained(model) for model in params.training.models},
+        training_genes={symbol_of(one): fingerprint(one.sequence) for one in proteins},
     )
-    write_json(DEFAULT_SCORE, artifact.model_dump())
+    write_json(DEFAULT_SCORE, artifact.model_dump(mode="json"))
+
+
+def _trained(model: str) -> Trained:
+    """With only the bands that held on other genes."""
+    bands = read_json(METRICS / "calibrated.json")["recomputed"][model]["bands"]
+    combiners = {}
+    for level, combiner in read_combiners()[model].items():
+        offered = {band["points"]: band["threshold"] for band in bands[level] if band["offered"]}
+        combiners[level] = combiner.model_copy(update={"thresholds": offered})
+    return read_probe(model).model_copy(update={"combiners": combiners})

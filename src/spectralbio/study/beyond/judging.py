@@ -39,3 +39,25 @@ def judge(table: pl.DataFrame, scores: Mapping[str, str], settings: Statistics) 
         gain=mean_estimate(metrics[:, 1] - metrics[:, 0], settings),
         each=each,
     )
+
+
+@dataclass(frozen=True)
+class Ranking:
+    groups: int  # the genes with both classes, or the assays
+    mean: float
+    pooled: float | None  # over all rows at once; assays share no scale
+
+
+def mean_and_pooled(table: pl.DataFrame, column: str) -> Ranking:
+    groups = table.select("name", "outcome", column).partition_by("name", maintain_order=True)
+    each = [
+        outcome_of(rows).value(values(rows, column))
+        for rows in groups
+        if rows["outcome"].n_unique() > 1
+    ]
+    whole = outcome_of(table)
+    return Ranking(
+        len(each),
+        float(np.mean(each)),
+        whole.value(values(table, column)) if whole.binary else None,
+    )

@@ -16,8 +16,8 @@ from spectralbio.study.workspace import BENCHMARKS, INPUTS, KEY, Group, substitu
 from spectralbio.variants import Protein
 
 _LEAST_MATCHING_SHARE = 0.95  # below this, the labels are numbered on another isoform
-_POSITION = pl.col("variant").str.extract(r"(\d+)").cast(pl.Int64).alias("position")
-_FITS = pl.col("sequence").str.slice(pl.col("position") - 1, 1) == pl.col("variant").str.head(1)
+POSITION = pl.col("variant").str.extract(r"(\d+)").cast(pl.Int64).alias("position")
+FITS = pl.col("sequence").str.slice(pl.col("position") - 1, 1) == pl.col("variant").str.head(1)
 OUTCOMES = BENCHMARKS / "outcomes.tsv"
 ASSAYS = "assays"
 
@@ -47,8 +47,8 @@ def clinical_labels(inputs: Path) -> pl.DataFrame:
         .filter(pl.col("outcome").n_unique().over("gene", "variant") == 1)
         .unique(["gene", "variant"], keep="first", maintain_order=True)
         .join(sequences, "gene", maintain_order="left")
-        .with_columns(_POSITION)
-        .filter(_FITS, _FITS.mean().over("gene") >= _LEAST_MATCHING_SHARE)
+        .with_columns(POSITION)
+        .filter(FITS, FITS.mean().over("gene") >= _LEAST_MATCHING_SHARE)
         .drop("transcript")
     )
 
@@ -62,10 +62,10 @@ def assay_measurements(inputs: Path, name: str) -> pl.DataFrame:
     rows = (
         pl.read_csv(path, schema_overrides={"score": pl.Float64})
         .select(variant="mutant", outcome=-pl.col("score"), sequence=sequence)
-        .with_columns(_POSITION)
+        .with_columns(POSITION)
     )
     is_single = pl.col("variant").str.contains(r"^[A-Z]\d+[A-Z]$")
-    if rows.filter(~(is_single & _FITS)).height:
+    if rows.filter(~(is_single & FITS)).height:
         raise SpectralBioError(f"{path} has rows that are not single changes of its sequence")
     return rows
 

@@ -2,23 +2,17 @@
 
 import hashlib
 import shutil
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import requests
-
 from spectralbio.errors import SpectralBioError
 from spectralbio.files import cache_root, replacing, write_bytes, write_json
-from spectralbio.progress import log, progress_bar
+from spectralbio.progress import log
 from spectralbio.reference.clinvar import check_summary, scan_clinvar
-from spectralbio.reference.web import TIMEOUT_SECONDS, describe, patient_session
+from spectralbio.reference.web import download
 from spectralbio.study.params import ClinVar, load_params
 from spectralbio.study.workspace import CLINVAR, SNAPSHOTS
 
-_FRUITLESS_TRIES = 3
-_MOST_TRIES = 50
-_BLOCK_BYTES = 1 << 16
 _SUMMARY = "variant_summary.txt.gz"
 
 
@@ -50,7 +44,7 @@ def _download_month(month: str, archive: str, target: Path) -> str:
     for url in urls:
         # Outside the stage's output, which DVC deletes before a rerun.
         partial = cache_root() / "downloads" / hashlib.sha256(url.encode()).hexdigest()[:32]
-        if not _download(url, partial):
+        if not download(url, partial):
             partial.unlink()
             continue
         try:
@@ -62,40 +56,6 @@ def _download_month(month: str, archive: str, target: Path) -> str:
             raise
         return url
     raise SpectralBioError(f"ClinVar has no snapshot for {month}: 404 at {' and '.join(urls)}")
-
-
-def _download(url: str, partial: Path) -> bool:
-    """False if there is no such file. A try that gets further does not count as a failure."""
-    partial.parent.mkdir(parents=True, exist_ok=True)
-    partial.touch()
-    fruitless = 0
-    for _ in range(_MOST_TRIES):
-        before = partial.stat().st_size
-        try:
-            return _continue(url, partial)
-        except requests.RequestException as error:
-            reason = describe(error)
-            fruitless = 0 if partial.stat().st_size > before else fruitless + 1
-            if error.response is not None or fruitless == _FRUITLESS_TRIES:
-                break
-            log.info("%s: %s; resuming", url, reason)
-            time.sleep(fruitless)
-    raise SpectralBioError(f"cannot download {url} ({reason}): rerun to resume")
-
-
-def _continue(url: str, partial: Path) -> bool:
-    have = partial.stat().st_size
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with patient_session().get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as reply:
-        if reply.status_code in (404, 416):  # 416: nothing is left to get
-            return reply.status_code == 416
-        reply.raise_for_status()
-        left = int(reply.headers.get("Content-Length", 0)) or None
-        mode = "ab" if reply.status_code == 206 else "wb"
-        with partial.open(mode) as file, progress_bar(url.rpartition("/")[2], left) as advance:
-            for block in reply.iter_content(_BLOCK_BYTES):
-                advance(file.write(block))
-    return True
 
 
 def snapshot(month: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spectralbio.files import read_json, write_json
+from spectralbio.scoring.calibrated.combiner import Level
 from spectralbio.study.params import Study
 from spectralbio.study.release.claims import LEDGER, look_up
 from spectralbio.study.workspace import REPORTS, STUDY_COHORT, read_cohort, read_metrics
@@ -37,9 +38,13 @@ _FIGURES = {
         "best_covariance": "fair.best_covariance.pooled.covariance.value",
         "last_layer_distance": "fair.best_covariance.pooled.last_layer_distance.value",
     },
-    "default_score": {
+    "calibrated": {
+        "test_auc_sequence": "calibrated.{model}.sets.test.all.scores.sequence.mean",
+        "test_auc": "calibrated.{model}.sets.test.all.scores.{level}.mean",
+        "panel_auc": "calibrated.{model}.sets.panel.all.scores.{level}.mean",
+    },
+    "likelihood": {
         "panel_auc": "benchmarks.sets.panel.mean.default",
-        "tune_auc": "benchmarks.sets.tune.mean.default",
         "test_auc": "benchmarks.sets.test.mean.default",
         "scans_spearman": "benchmarks.sets.assays.mean.default",
     },
@@ -58,7 +63,11 @@ def headline_figures(metrics: Mapping[str, Any], roles: Study) -> dict[str, dict
     """All are ours. One that this study does not compute is None."""
     return {
         group: {
-            name: look_up(metrics, path.format(**roles.model_dump()), "recomputed")
+            name: look_up(
+                metrics,
+                path.format(**roles.model_dump(), model="650M", level=Level.BOTH),
+                "recomputed",
+            )
             for name, path in figures.items()
         }
         for group, figures in _FIGURES.items()

@@ -9,14 +9,22 @@ import numpy as np
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.features.likelihood import Tiling
+from spectralbio.features.likelihood import Probe, Tiling
 from spectralbio.features.model import Model
 from spectralbio.features.store import drifted_columns, read_features
 from spectralbio.progress import log
+from spectralbio.study.beyond.training.features import (
+    DECIMALS,
+    language_path,
+    read_probe,
+    read_protein,
+)
+from spectralbio.study.beyond.training.sets import HELD_OUT, TRAIN, listed_proteins
 from spectralbio.study.features.covariance import changes_of, feature_sets
 from spectralbio.study.features.likelihoods import ESM1V, Scored, esm1v_ratios
 from spectralbio.study.params import Params, load_params
 from spectralbio.study.workspace import KEY, Group, read_tsv
+from spectralbio.variants import Edit, Protein
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Sample:
     model: str
     rows: pl.DataFrame
     compute: Callable[[pl.DataFrame, Model], pl.DataFrame]
+    rounded: float = 0
 
     @property
     def features(self) -> pl.DataFrame:
@@ -49,7 +58,29 @@ def draw_samples(params: Params, rows: int) -> list[Sample]:
     for table in Scored:
         own, compute = draw(_cheapest_rows(table, params)), partial(table.compute, params=params)
         samples.append(Sample(table.path, params.likelihood.model, own, compute))
+    for listed in (TRAIN, HELD_OUT) if params.training.models else ():
+        protein, _, edits = min(listed_proteins(listed), key=lambda one: len(one[0].sequence))
+        samples += [
+            _combiner_sample(m, listed, protein, edits, params) for m in params.training.models
+        ]
     return samples
+
+
+def _combiner_sample(
+    model: str, listed: str, protein: Protein, edits: list[Edit], params: Params
+) -> Sample:
+    """All of one protein's rows, which cost no more than one does."""
+
+    def compute(_: pl.DataFrame, loaded: Model) -> pl.DataFrame:
+        learnt = Probe(read_probe(model).probe)
+        return pl.DataFrame(
+            read_protein(protein.sequence, edits, loaded, learnt, params.likelihood)
+        )
+
+    path = language_path(model, listed)
+    return Sample(
+        path, model, _stored(path).filter(gene=protein.name), compute, 0.55 * 10**-DECIMALS
+    )
 
 
 def _cheapest_rows(table: Scored, params: Params) -> pl.DataFrame:
@@ -82,7 +113,9 @@ def spot_check(rows: int = 3) -> None:
     for name in dict.fromkeys(sample.model for sample in samples):
         model = Model(name, params.features.precision, cached=False)
         for sample in (sample for sample in samples if sample.model == name):
-            if drifted := drifted_columns(sample.compute(sample.rows, model), sample.features):
+            if drifted := drifted_columns(
+                sample.compute(sample.rows, model), sample.features, sample.rounded
+            ):
                 raise SpectralBioError(
                     f"{drifted[0]} in {sample.path} is not what the weights give: if the engine "
                     "was meant to change, raise FEATURE_VERSION and features.version"
