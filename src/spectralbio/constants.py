@@ -92,6 +92,7 @@ class Trained(Section):
     identities: tuple[str, ...]  # of the weights, on the hub and as a local copy
     probe: list[list[float]]
     combiners: dict[str, Combiner]
+    test_auc: dict[str, float] = {}  # with each level of evidence
 
 
 class DefaultScore(Section):

@@ -11,6 +11,7 @@ from torch import Tensor
 
 # Below this share of the largest eigenvalue lies only the rounding of float32 states.
 _EIGENVALUE_FLOOR = 1e-14
+_MATRICES_AT_ONCE = 8192  # cuSOLVER's batched solver fails above about 32,000
 _MATRIX = (-2, -1)
 
 
@@ -39,16 +40,23 @@ def shift_features(states: Tensor) -> dict[str, Tensor]:
 
 def gram_matrices(states: Tensor) -> Tensor:
     """They share the covariance's non-zero eigenvalues, the smallest of which need float64."""
-    centred = _centred(states.double())
+    centred = _centred(for_float64(states).double())
     return centred @ centred.mT
 
 
 def spectrum_shifts(grams: Sequence[Tensor], width: int) -> list[Tensor]:
     """`sps_log` for several layers at once, because the solver makes a GPU wait for the host."""
     stacked = torch.stack(list(grams)).nan_to_num()
-    spectrum = torch.linalg.eigvalsh(stacked)[..., -min(stacked.shape[-1] - 1, width) :]
+    chunks = stacked.flatten(0, -3).split(_MATRICES_AT_ONCE)
+    solved = torch.cat([torch.linalg.eigvalsh(chunk) for chunk in chunks])
+    spectrum = solved.view(stacked.shape[:-1])[..., -min(stacked.shape[-1] - 1, width) :]
     logs = spectrum.maximum(spectrum[..., -1:] * _EIGENVALUE_FLOOR).log()
     return list((logs[:, 1:] - logs[:, :1]).square().sum(-1))
+
+
+def for_float64(values: Tensor) -> Tensor:
+    """Apple's GPUs have none."""
+    return values.cpu() if values.is_mps else values
 
 
 def _centred(states: Tensor) -> Tensor:

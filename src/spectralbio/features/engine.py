@@ -20,6 +20,7 @@ PASSES: dict[str, Callable[[Encoder, Any], list[Rows]]] = {
     "states": state_rows,
 }
 _CPU_TOKENS = 1024
+_APPLE_TOKENS = 4096  # it shares the memory of the machine
 _MOST_GPU_TOKENS = 131_072
 _BYTES_PER_TOKEN_AND_WIDTH = 256  # an estimate with room to spare; halving covers the rest
 
@@ -32,6 +33,8 @@ class Engine:
             free = torch.cuda.mem_get_info(encoder.device)[0]
             fitting = free // (_BYTES_PER_TOKEN_AND_WIDTH * encoder.width)
             self.max_tokens = min(fitting, _MOST_GPU_TOKENS)
+        elif encoder.device.type == "mps":
+            self.max_tokens = _APPLE_TOKENS
         self._too_many = float("inf")
 
     def plan(self, jobs: Iterable[AnyJob]) -> list[Batch[AnyJob]]:

@@ -1,14 +1,23 @@
 """Run one batch through the model, reducing each layer on the device as it arrives."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from spectralbio.errors import SpectralBioError
+from spectralbio.esm.arithmetic import Arithmetic
 from spectralbio.esm.encoder import MASK, TOKEN_IDS, Encoder
 from spectralbio.features.batches import Batch
-from spectralbio.features.covariance import gram_matrices, shift_features, spectrum_shifts
+from spectralbio.features.covariance import (
+    for_float64,
+    gram_matrices,
+    shift_features,
+    spectrum_shifts,
+)
 from spectralbio.features.layout import Rows, join_rows
 from spectralbio.features.likelihood import UNMASKED, Reading, States
 from spectralbio.features.windows import Window
@@ -31,7 +40,7 @@ def window_rows(encoder: Encoder, sites: Batch[Window]) -> list[Rows]:
     for depth, hidden in enumerate(encoder.layers(tokens, len(runs)), 1):
         states = torch.unflatten(hidden[:, 1:-1], 0, (len(runs), -1))
         layers.append(shift_features(states))
-        if encoder.precision == "exact":
+        if encoder.arithmetic is Arithmetic.EXACT:
             grams.append(gram_matrices(states))
             is_full = len(grams) * grams[0].numel() > _GRAMS_PER_STATE * states.numel()
             if is_full or depth == encoder.depth:
@@ -44,7 +53,7 @@ def window_rows(encoder: Encoder, sites: Batch[Window]) -> list[Rows]:
     residues = tokens.view(len(runs), len(sites), -1)[:, each, at + 1]
     logits = encoder.logits(states[0, each, at])[each, residues]
     features["ll_proper"] = logits[0] - logits[1:]
-    norms = torch.linalg.vector_norm(states, dim=(-2, -1), dtype=torch.float64)
+    norms = torch.linalg.vector_norm(for_float64(states), dim=(-2, -1), dtype=torch.float64)
     features["ll_crude"] = (norms[1:] - norms[0]).abs()
     found = {
         name: _to_host(by_run.transpose(0, 1).flatten(0, 1)) for name, by_run in features.items()
@@ -56,14 +65,14 @@ def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:
     """For each reading, flattened, a row per site: the log-probabilities in `RESIDUES` order
     and, if it asks for them, the mean of the site's peers and the probe's outputs."""
     readings = [reading for (reading,) in batch]
-    tokens = encoder.tokenize([reading.residues for reading in readings])
-    for row, reading in zip(tokens[:, 1:-1], readings, strict=True):
+    batches = _by_length(encoder, [reading.residues for reading in readings])
+    tokens = [row for batch in batches for row in batch[:, 1:-1]]
+    for row, reading in zip(tokens, readings, strict=True):
         if reading.stride != UNMASKED:
             row[reading.offset :: reading.stride] = MASK
-    states = encoder.last_layer(tokens)[:, 1:-1]
-    log_probs = encoder.logits(states).log_softmax(-1)[..., _STANDARD]
     tables = []
-    for reading, ids, own, table in zip(readings, tokens[:, 1:-1], states, log_probs, strict=True):
+    for reading, ids, own in zip(readings, tokens, _last_states(encoder, batches), strict=True):
+        table = encoder.logits(own).log_softmax(-1)[:, _STANDARD]
         if reading.peer_temperature:
             peers = peer_means(ids, own, table, reading.peer_temperature)
             table = torch.column_stack([table, peers])
@@ -71,12 +80,20 @@ def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:
             matrix = own.new_tensor(reading.probe.matrix)
             table = torch.column_stack([table, own @ matrix[:-1] + matrix[-1]])
         tables.append(table[reading.offset :: reading.stride or 1].flatten())
-    return np.split(_to_host(torch.cat(tables)), np.cumsum([len(table) for table in tables])[:-1])
+    return _each_to_host(tables)
 
 
 def state_rows(encoder: Encoder, batch: Batch[States]) -> list[Rows]:
-    tokens = encoder.tokenize([job.residues for (job,) in batch])
-    return list(_to_host(encoder.last_layer(tokens)[:, 1:-1].flatten(1)))
+    batches = _by_length(encoder, [job.residues for (job,) in batch])
+    return _each_to_host([states.flatten() for states in _last_states(encoder, batches)])
+
+
+def _by_length(encoder: Encoder, sequences: Sequence[str]) -> list[Tensor]:
+    return [encoder.tokenize(list(alike)) for _, alike in groupby(sequences, len)]
+
+
+def _last_states(encoder: Encoder, batches: Sequence[Tensor]) -> list[Tensor]:
+    return [states for batch in encoder.last_layers(batches) for states in batch[:, 1:-1]]
 
 
 def peer_means(tokens: Tensor, states: Tensor, log_probs: Tensor, temperature: float) -> Tensor:
@@ -87,6 +104,10 @@ def peer_means(tokens: Tensor, states: Tensor, log_probs: Tensor, temperature: f
     similarity = (directions @ directions.T).fill_diagonal_(_NEVER)
     similarity.masked_fill_(~is_wild_type.any(1), 2 * _NEVER)
     return (similarity / temperature).softmax(1) @ ratios.sum(1) / (len(RESIDUES) - 1)
+
+
+def _each_to_host(rows: list[Tensor]) -> list[Rows]:
+    return np.split(_to_host(torch.cat(rows)), np.cumsum([len(row) for row in rows])[:-1])
 
 
 def _to_host(values: Tensor) -> Rows:

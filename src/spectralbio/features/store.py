@@ -72,10 +72,9 @@ def stored_rows(store: Path, keys: Collection[str]) -> Iterator[pl.DataFrame]:
 def seed_cache(store: Path, keys: Collection[str]) -> None:
     """Copy the store's rows into the cache, so that only new ones are computed."""
     cache = FeatureCache()
-    for found in stored_rows(store, [key for key in keys if cache.get(key) is None]):
+    for found in stored_rows(store, list(set(keys) - cache.get(keys).keys())):
         columns = [column.to_numpy() for column in found.drop("key")]
-        for key, row in zip(found["key"], np.column_stack(columns), strict=True):
-            cache.put(key, row)
+        cache.put(dict(zip(found["key"], np.column_stack(columns), strict=True)))
 
 
 def layer_means(features: pl.DataFrame, layers: str) -> pl.DataFrame:

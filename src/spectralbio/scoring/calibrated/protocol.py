@@ -11,7 +11,6 @@ import polars as pl
 from spectralbio.constants import Likelihood, Trained, default_score
 from spectralbio.features.likelihood import Probe, Reading
 from spectralbio.features.model import Model
-from spectralbio.progress import progress_bar
 from spectralbio.reference.local.folder import Reference
 from spectralbio.reference.swissprot import SEARCH_VERSION
 from spectralbio.scoring.calibrated.acmg import points_of, with_wording
@@ -72,9 +71,11 @@ class CalibratedProtocol:
         planned, frames = self._passes(work), []
         outputs = model.outputs(reading for passes in planned for _, reading in passes)
         sources = self.reference.mammals, self.reference.swissprot
-        with progress_bar("homologs", len(work), hidden=model.quiet) as advance:
+        with model.progress("homologs", len(work)) as advance:
             for (protein, edits), passes in zip(work.items(), planned, strict=True):
-                homologs = Homologs(*(one and one.alignment(protein.sequence) for one in sources))
+                homologs = Homologs(
+                    *(one.alignment(protein.sequence) if one else None for one in sources)
+                )
                 found = language_features(protein.sequence, edits, passes, outputs)
                 frames.append(
                     self._judge(found | picked(homologs.tables(protein.sequence), edits), edits)

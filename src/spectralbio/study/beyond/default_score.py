@@ -47,9 +47,11 @@ def default_score() -> None:
 
 def _trained(model: str) -> Trained:
     """With only the bands that held on other genes."""
-    bands = read_json(METRICS / "calibrated.json")["recomputed"][model]["bands"]
+    measured = read_json(METRICS / "calibrated.json")["recomputed"][model]
+    bands, test = measured["bands"], measured["sets"]["test"]["all"]["scores"]
     combiners = {}
     for level, combiner in read_combiners()[model].items():
         offered = {band["points"]: band["threshold"] for band in bands[level] if band["offered"]}
         combiners[level] = combiner.model_copy(update={"thresholds": offered})
-    return read_probe(model).model_copy(update={"combiners": combiners})
+    test_auc = {level: round(test[level]["mean"], 3) for level in combiners}
+    return read_probe(model).model_copy(update={"combiners": combiners, "test_auc": test_auc})

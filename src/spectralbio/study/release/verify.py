@@ -51,8 +51,8 @@ def verify(bundle: str | PathLike[str], *, live: int = 0) -> list[str]:
         windows = [Span(*config.window).window(sequence, c.start, c.alternate) for c in changes]
         fresh = feature_frame(Model(config.model, config.precision, cached=False), windows)
         with _check(f"{sample.height} variants rescored from weights", folder, passed):
-            means = layer_means(fresh, config.score.layers)
-            drifted = drifted_columns(*(t.select(contents.FEATURES) for t in (means, sample)))
+            means = layer_means(fresh, config.score.layers).select(contents.FEATURES)
+            drifted = drifted_columns(means, sample.select(contents.FEATURES))
             _require(not drifted, f"the weights give another {', '.join(drifted)}")
     return passed
 

@@ -86,7 +86,7 @@ def probe(model: str) -> None:
     found = Trained(
         identities=identities, probe=matrix.round(_PROBE_DECIMALS).tolist(), combiners={}
     )
-    write_json(probe_path(model), found.model_dump())
+    write_json(probe_path(model), found.model_dump(exclude_defaults=True))
 
 
 def model_features(model: str, listed: str) -> None:
