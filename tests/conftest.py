@@ -19,11 +19,12 @@ MIRRORS = [(ROOT / mirror).resolve() for mirror in load_params(ROOT / "params.ya
 
 @pytest.fixture(autouse=True)
 def services(tmp_path_factory, monkeypatch):
-    """Every test has its own cache, and a UniProt that is on this machine."""
+    """Every test has its own cache, no reference, and a UniProt that is on this machine."""
     server = Services()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("SPECTRALBIO_UNIPROT_URL", server.url)
     monkeypatch.setenv("SPECTRALBIO_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("SPECTRALBIO_REFERENCE", str(tmp_path_factory.mktemp("reference")))
     yield server
     server.shutdown()
     server.server_close()

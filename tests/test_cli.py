@@ -1,8 +1,10 @@
 import resource
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 
 import polars as pl
 import pytest
@@ -12,7 +14,12 @@ from spectralbio.files import cache_root
 
 
 def cached_entries():
-    return {path for path in cache_root().rglob("[!.]*") if path.is_file()}
+    """Each key, and a number that changes if its entry is written again."""
+    if not (path := cache_root() / "features-v2.sqlite").exists():
+        return {}
+    with closing(sqlite3.connect(path)) as database, suppress(sqlite3.OperationalError):
+        return dict(database.execute("SELECT key, rowid FROM entries"))
+    return {}
 
 
 def test_help_imports_nothing_heavy():
@@ -101,6 +108,7 @@ def test_escapes_in_a_name_do_not_reach_the_terminal(tmp_path, tiny):
         assert shown.count("p\\x1b[2J") >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_stopped_run_leaves_nothing_and_two_reruns_share_its_work(tmp_path, tiny, stop, code):
     sequence = made_up_protein(300)
@@ -121,11 +129,11 @@ def test_a_stopped_run_leaves_nothing_and_two_reruns_share_its_work(tmp_path, ti
     first.send_signal(stop)
     assert first.wait() == code
     assert {path.name for path in tmp_path.iterdir()} == {"p.fasta", "in.txt"}
-    done = {path: path.stat().st_ino for path in cached_entries()}
+    done = cached_entries()
     assert 5 <= len(done) < 600
 
     assert [process.wait() for process in [start("a.tsv"), start("b.tsv")]] == [0, 0]
-    assert {path: path.stat().st_ino for path in done} == done
+    assert done.items() <= cached_entries().items()
     a, b = (pl.read_csv(tmp_path / name, separator="\t")["score"] for name in ("a.tsv", "b.tsv"))
     assert a.count() == 600
     assert (a - b).abs().max() < 1e-4

@@ -14,7 +14,7 @@ import typer
 
 from spectralbio.esm import encoder, linear
 from spectralbio.features.model import Model
-from spectralbio.scoring.protocols import protocol_named
+from spectralbio.scoring.protocols import zero_shot_protocols
 from spectralbio.study.scores import labels
 from spectralbio.study.workspace import STUDY_COHORT, read_cohort
 from spectralbio.variants import Protein, parse_substitution
@@ -40,7 +40,7 @@ def main(
     rows = rows.sample(min(variants, rows.height), seed=0)
     changes = list(map(parse_substitution, rows["variant"]))
     work = {Protein(gene, cohort.facts.sequences[gene]): changes}
-    protocols = [protocol_named(name) for name in ("paper", "likelihood")]
+    protocols = [zero_shot_protocols()[name] for name in ("paper", "likelihood")]
 
     def scores(loaded: Model) -> list[pl.DataFrame]:
         return [protocol.score(work, loaded) for protocol in protocols]

@@ -15,7 +15,7 @@ from spectralbio.features.model import Model
 from spectralbio.features.store import read_features
 from spectralbio.features.windows import Span
 from spectralbio.files import read_json
-from spectralbio.scoring.protocols import protocol_named
+from spectralbio.scoring.protocols import zero_shot_protocols
 from spectralbio.variants import Protein, parse_substitution
 
 RELEASED = Path(__file__).parent / "0.1.0"
@@ -24,7 +24,7 @@ FASTA = RELEASED / "short.fasta"
 
 @pytest.fixture
 def no_weights(monkeypatch):
-    monkeypatch.setattr(Model, "engine", property(lambda _: pytest.fail("it was recomputed")))
+    monkeypatch.setattr(Model, "engine", lambda *_: pytest.fail("it was recomputed"))
 
 
 @pytest.mark.parametrize("protocol", ["likelihood", "paper"])
@@ -55,7 +55,7 @@ def test_a_scans_parts_are_kept(protocol, no_weights, tmp_path):
 
 @pytest.mark.parametrize("variants", [["K2A"], ["K2A", "T3P"]])
 def test_a_lists_parts_are_found(variants):
-    protocol = protocol_named("likelihood")
+    protocol = zero_shot_protocols()["likelihood"]
     parts = listed_parts(Protein("SHORT", "MKTAYI"), map(parse_substitution, variants), protocol)
     (path,) = Scorer(protocol, Model("8M")).files(RELEASED / "parts-listed", parts)
     assert read_part(path)["variant"].to_list() == variants

@@ -18,7 +18,6 @@ from spectralbio.api.common import (
 from spectralbio.constants import paper_constants
 from spectralbio.errors import SpectralBioError
 from spectralbio.evaluation.audit import ProteinAudit, add_blends, audit_protein
-from spectralbio.features.model import Model
 from spectralbio.files import json_bytes, to_plain, write_together
 from spectralbio.progress import log
 from spectralbio.readers.columns import Columns, listed
@@ -27,7 +26,7 @@ from spectralbio.readers.tables import Variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
-from spectralbio.scoring.protocols import Protocol, protocol_named
+from spectralbio.scoring.methods import Method, choose_method
 from spectralbio.scoring.table import Plan, status_counts
 
 FORMAT_VERSION = 1
@@ -53,7 +52,7 @@ def audit(
     outcome_column: str | None = None,
     higher_is: str | None = None,
     model: str | None = None,
-    precision: str = "exact",
+    precision: str | None = None,
     columns: Columns | None = None,
     transcript: str | None = None,
     offset: int = 0,
@@ -61,16 +60,18 @@ def audit(
     """Score every row, and audit each protein on the rows that have a label or a measurement.
     With `out`, that folder gets scores.tsv, metrics.json and report.html."""
     params = paper_constants()
-    long_context, window = (protocol_named(name) for name in ("likelihood", "paper"))
+    long_context, window = (
+        choose_method(name, model, precision) for name in ("likelihood", "paper")
+    )
     if higher_is not in (None, "fit", "damaging"):
         raise SpectralBioError(f"--higher-is takes fit or damaging, not {higher_is!r}")
     paths = report_paths(out, _FILES, variants, fasta)
     proteins = Proteins(fasta, gene, transcript)
     table = read_table(variants, columns, proteins, offset)
     outcomes = read_outcomes(table.columns, outcome_column, OUR_COLUMNS, higher_is)
-    plan = plan_table(table, proteins, long_context)
+    plan = plan_table(table, proteins, long_context.protocol)
     rows, notes = _distinct_outcomes(plan, outcomes)
-    rows = rows.hstack(_features(plan, long_context, window, model, precision))
+    rows = rows.hstack(_features(plan, long_context, window))
 
     audits, scored, names = {}, [], Counter(protein.name for protein in plan.work)
     for protein, own in zip(plan.work, rows.partition_by("protein"), strict=True):
@@ -92,8 +93,8 @@ def audit(
             "format": FORMAT_VERSION,
             "outcome": {"column": outcomes.column, "kind": outcomes.kind},
             "models": {
-                "long_context": model or long_context.model,
-                "window": model or window.model,
+                "long_context": long_context.model.name,
+                "window": window.model.name,
             },
             "alpha": params.score.alpha,
             "statistics": params.statistics.model_dump(),
@@ -110,17 +111,12 @@ def audit(
     return Audit(result, audits)
 
 
-def _features(
-    plan: Plan, long_context: Protocol, window: Protocol, model: str | None, precision: str
-) -> pl.DataFrame:
-    models = {
-        name: Model(name, precision)
-        for name in {model or long_context.model, model or window.model}
-    }
-    steps = [(protocol, models[model or protocol.model]) for protocol in (long_context, window)]
-    for protocol, loaded in steps:
-        loaded.announce(protocol.jobs(plan.work))
-    likelihood, covariance = (protocol.score(plan.work, loaded) for protocol, loaded in steps)
+def _features(plan: Plan, long_context: Method, window: Method) -> pl.DataFrame:
+    if window.model.name == long_context.model.name:
+        window = window._replace(model=long_context.model)
+    for method in (long_context, window):
+        method.model.announce(method.protocol.jobs(plan.work))
+    likelihood, covariance = (m.protocol.score(plan.work, m.model) for m in (long_context, window))
     return likelihood.hstack(covariance.drop("score"))
 
 

@@ -15,8 +15,9 @@ from spectralbio.readers.columns import Columns
 from spectralbio.readers.own_output import read_as_column
 from spectralbio.readers.tables import Variants, VariantTable, read_variants
 from spectralbio.reference.proteins import Proteins
+from spectralbio.scoring.methods import Method, protocol_columns
 from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import Protocol, protocol_columns
+from spectralbio.scoring.protocols import Protocol
 from spectralbio.scoring.table import Plan, plan_work, summary, with_user_columns
 
 AnyPath = str | PathLike[str]
@@ -73,11 +74,13 @@ def result_table(plan: Plan, scores: pl.DataFrame, table: VariantTable) -> pl.Da
     return with_user_columns(ours, table.columns, carried)
 
 
-def log_summary(plan: Plan, protocol: Protocol) -> None:
+def log_summary(plan: Plan, method: Method) -> None:
+    if method.note:
+        log.info("%s", method.note)
     for note in plan.notes:
         log.warning("%s", note)
     if looked_up := [f"{p.name} {p.accession}" for p in plan.work if p.accession]:
         log.info("UniProt sequences: %s", ", ".join(looked_up))
-    if protocol.is_scaled:
+    if method.protocol.is_scaled:
         log.info("scores are scaled over each protein's rows in this table, and depend on them")
     log.info("%s row(s): %s", f"{len(plan.rows):,}", summary(plan.rows))

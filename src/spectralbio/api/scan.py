@@ -27,8 +27,9 @@ from spectralbio.readers.tables import Variants, VariantTable
 from spectralbio.reference.proteins import Link, Proteins
 from spectralbio.report.scan import Marked, scan_page
 from spectralbio.report.tables import table_bytes
+from spectralbio.scoring.methods import choose_method
 from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import Protocol, protocol_named
+from spectralbio.scoring.protocols import Protocol
 from spectralbio.status import Kind, Status
 from spectralbio.variants import RESIDUES, SYMBOL, TRANSCRIPT, Protein, saturate
 
@@ -47,7 +48,7 @@ def scan(
     out: AnyPath | None = None,
     protocol: str | None = None,
     model: str | None = None,
-    precision: str = "exact",
+    precision: str | None = None,
     executor: str = "local",
     workers: int | None = None,
     columns: Columns | None = None,
@@ -57,7 +58,7 @@ def scan(
     """A row for each substitution of a FASTA file's protein, or of a symbol, accession or
     transcript. `region` is inclusive. With `out`, that folder gets scores.tsv and report.html,
     on which `variants` are marked."""
-    method, runner = protocol_named(protocol), Executor(executor, workers)
+    method, runner = choose_method(protocol, model, precision), Executor(executor, workers)
     if offset and variants is None:
         raise SpectralBioError("--offset moves the positions of --variants: give both, or neither")
     paths = report_paths(out, _FILES, protein, variants)
@@ -69,7 +70,9 @@ def scan(
         )
     marked = []
     if variants is not None:
-        marked = _marked(read_table(variants, columns, proteins, offset), proteins, target, method)
+        marked = _marked(
+            read_table(variants, columns, proteins, offset), proteins, target, method.protocol
+        )
 
     every = saturate(target.sequence, range(first, last + 1))
     changes = [
@@ -80,12 +83,14 @@ def scan(
         )
         for one in every
     ]
-    plan = plan_table(VariantTable(pl.DataFrame(), list(changes)), proteins, method)
+    plan = plan_table(VariantTable(pl.DataFrame(), list(changes)), proteins, method.protocol)
     folder = Path(out, "parts") if out else None
-    result = plan.spread(score_plan(plan, method, model, precision, runner, folder))
+    result = plan.spread(score_plan(plan, method, runner, folder))
     result = result.hstack(substitution_frame(every))
     if paths:
-        page = scan_page(target, result, marked, f"{method.name} protocol, {model or method.model}")
+        page = scan_page(
+            target, result, marked, f"{method.protocol.name} protocol, {method.model.name}"
+        )
         write_together({paths[0]: table_bytes(result), paths[1]: page.encode()})
     log_summary(plan, method)
     return result

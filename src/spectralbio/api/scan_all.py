@@ -9,11 +9,10 @@ from spectralbio.api.common import AnyPath
 from spectralbio.errors import SpectralBioError
 from spectralbio.execution.executors import Executor, finished_proteins
 from spectralbio.execution.parts import PART_NAMES, Scorer, saturating_parts
-from spectralbio.features.model import Model
 from spectralbio.files import check_writable, write_bytes
 from spectralbio.progress import log
 from spectralbio.reference.fasta import Fasta
-from spectralbio.scoring.protocols import protocol_named
+from spectralbio.scoring.methods import choose_method
 
 
 def scan_all(
@@ -22,19 +21,19 @@ def scan_all(
     out: AnyPath,
     protocol: str | None = None,
     model: str | None = None,
-    precision: str = "exact",
+    precision: str | None = None,
     executor: str = "local",
     workers: int | None = None,
 ) -> pl.LazyFrame:
     """Write Parquet parts to the folder `out`, skipping those that it has, and scan them."""
-    method, runner = protocol_named(protocol), Executor(executor, workers)
+    method, runner = choose_method(protocol, model, precision), Executor(executor, workers)
     check_writable(marker := Path(out, "_SUCCESS"))
     proteins = Fasta(Path(fasta)).every()
-    scorer = Scorer(method, Model(model or method.model, precision, cached=False, quiet=True))
+    scorer = Scorer(method.protocol, method.model.for_parts())
     planned = [
         scorer.files(Path(out), parts)
         for protein in proteins
-        if (parts := saturating_parts(protein, method))
+        if (parts := saturating_parts(protein, method.protocol))
     ]
     if not (every := {path: part for own in planned for path, part in own.items()}):
         raise SpectralBioError(f"nothing in {fasta} can be scored")
@@ -44,6 +43,8 @@ def scan_all(
     runner.complete(scorer, every)
     deque(finished_proteins(scorer, planned), maxlen=0)
     write_bytes(marker, b"")
-    left_out = "non-standard residues" + ("" if method.scores_start_loss else " and Met1")
+    if method.note:
+        log.info("%s", method.note)
+    left_out = "non-standard residues" + ("" if method.protocol.scores_start_loss else " and Met1")
     log.info("%d of %d protein(s) have rows; %s have none", len(planned), len(proteins), left_out)
     return pl.scan_parquet(list(every), glob=False, hive_partitioning=False)

@@ -20,7 +20,7 @@ from spectralbio.readers.columns import Columns
 from spectralbio.readers.tables import Variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.report.tables import check_format, table_pieces
-from spectralbio.scoring.protocols import protocol_named
+from spectralbio.scoring.methods import choose_method
 
 
 def score(
@@ -31,7 +31,7 @@ def score(
     out: AnyPath | None = None,
     protocol: str | None = None,
     model: str | None = None,
-    precision: str = "exact",
+    precision: str | None = None,
     executor: str = "local",
     workers: int | None = None,
     columns: Columns | None = None,
@@ -40,16 +40,16 @@ def score(
 ) -> pl.DataFrame:
     """One row for each input row, in order: gene, variant, score, its parts, status, and then the
     input's own columns. Higher is more damaging. With `out`, the table is also written there."""
-    method, runner = protocol_named(protocol), Executor(executor, workers)
+    method, runner = choose_method(protocol, model, precision), Executor(executor, workers)
     if out:
         check_outputs([Path(out)], variants, fasta)
     proteins = Proteins(fasta, gene, transcript)
     table = read_table(variants, columns, proteins, offset)
     if out:
         check_format(Path(out), len(table.changes))
-    plan = plan_table(table, proteins, method)
+    plan = plan_table(table, proteins, method.protocol)
     parts = Path(f"{fspath(out)}.parts") if out else None
-    result = result_table(plan, score_plan(plan, method, model, precision, runner, parts), table)
+    result = result_table(plan, score_plan(plan, method, runner, parts), table)
     if out:
         write_bytes(Path(out), table_pieces(result, Path(out).suffix))
     log_summary(plan, method)

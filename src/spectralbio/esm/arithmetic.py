@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[attr-defined]
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
 PRECISIONS = ("exact", "fast")
 

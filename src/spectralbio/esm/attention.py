@@ -25,8 +25,8 @@ def attend(qkv: Tensor, visible: Tensor | None, dtype: torch.dtype) -> Tensor:
     q, k, v = by_head.to(dtype, memory_format=torch.contiguous_format).flatten(1, 2)
     if dtype == torch.float32:
         heads = [
-            onednn_product(onednn_product(query, key).softmax(-1), value.T)[None]
-            for query, key, value in zip(q, k, v, strict=True)
+            onednn_product(onednn_product(query, key).softmax(-1), value)[None]
+            for query, key, value in zip(q, k, v.mT.contiguous(), strict=True)
         ]
     else:
         step = max(1, 1024**2 // qkv.shape[1] ** 2)

@@ -38,8 +38,8 @@ def uses_onednn(device: torch.device) -> bool:
 def onednn_product(
     x: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: bool = False
 ) -> Tensor:
-    then = ("gelu", [], "none") if gelu else ("none", [], "")
-    product: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, *then)
+    then, how = ("gelu", "none") if gelu else ("none", "")
+    product: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, then, [], how)
     return product
 
 
@@ -89,7 +89,7 @@ def _by_difference(whole: Linear, rounded: Linear, gelu: bool, x: Tensor, copies
 
 
 def _activated(x: Tensor, gelu: bool) -> Tensor:
-    return torch.ops.aten.gelu_(x) if gelu else x  # type: ignore[no-any-return]
+    return torch.ops.aten.gelu_(x) if gelu else x
 
 
 STRATEGIES: dict[Arithmetic, Strategy] = {

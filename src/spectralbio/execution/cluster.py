@@ -48,7 +48,10 @@ def score_on_ray(
         _connected(),
     ):
         nodes = ray.nodes()  # type: ignore[no-untyped-call]
-        size, resources = pool_for([node["Resources"] for node in nodes if node["Alive"]], workers)
+        offered = [node["Resources"] for node in nodes if node["Alive"]]
+        if any(node.get("GPU") for node in offered) and not _torch_has_a_gpu():
+            offered = [node | {"GPU": 0} for node in offered]
+        size, resources = pool_for(offered, workers)
         size = min(size, len(parts))
         log.info("scoring on %d Ray worker(s)", size)
         rows = [{"number": number, "part": pickle.dumps(part)} for number, part in enumerate(parts)]
@@ -73,6 +76,17 @@ def score_on_ray(
                 "Ray's workers cannot run: check that each has spectralbio and enough memory, "
                 "or lower --workers; finished parts are kept"
             ) from error
+
+
+def _torch_has_a_gpu() -> bool:
+    """Ray also counts Apple's GPUs, and cards that the workers' torch was not built for."""
+
+    def count() -> int:
+        from spectralbio.features.devices import gpu_count
+
+        return gpu_count()
+
+    return bool(ray.get(ray.remote(num_gpus=1, num_cpus=0)(count).remote()))
 
 
 def pool_for(nodes: Sequence[dict[str, float]], workers: int | None) -> tuple[int, dict[str, Any]]:

@@ -6,25 +6,22 @@ import polars as pl
 
 from spectralbio.execution.executors import Executor, finished_proteins
 from spectralbio.execution.parts import NAME_COLUMNS, PART_NAMES, Scorer, listed_parts
-from spectralbio.features.model import Model
 from spectralbio.files import cache_root, check_writable
-from spectralbio.scoring.protocols import Protocol
+from spectralbio.scoring.methods import Method
 from spectralbio.scoring.table import Plan
 
 
 def score_plan(
     plan: Plan,
-    protocol: Protocol,
-    model: str | None,
-    precision: str,
+    method: Method,
     executor: Executor,
     parts: Path | None,
 ) -> pl.DataFrame:
     """On Ray, the folder `parts` is left holding this job's parts; without one they are cached."""
-    name = model or protocol.model
+    protocol = method.protocol
     if executor.is_local:
-        return protocol.score(plan.work, Model(name, precision))
-    scorer = Scorer(protocol, Model(name, precision, cached=False, quiet=True))
+        return protocol.score(plan.work, method.model)
+    scorer = Scorer(protocol, method.model.for_parts())
     folder = parts or cache_root() / "parts"
     planned = [scorer.files(folder, listed_parts(*item, protocol)) for item in plan.work.items()]
     every = {path: part for own in planned for path, part in own.items()}

@@ -47,7 +47,7 @@ def gram_matrices(states: Tensor) -> Tensor:
 def spectrum_shifts(grams: Sequence[Tensor], width: int) -> list[Tensor]:
     """`sps_log` for several layers at once, because the solver makes a GPU wait for the host."""
     stacked = torch.stack(list(grams)).nan_to_num()
-    chunks = stacked.flatten(0, -3).split(_MATRICES_AT_ONCE)
+    chunks = torch.split(stacked.flatten(0, -3), _MATRICES_AT_ONCE)
     solved = torch.cat([torch.linalg.eigvalsh(chunk) for chunk in chunks])
     spectrum = solved.view(stacked.shape[:-1])[..., -min(stacked.shape[-1] - 1, width) :]
     logs = spectrum.maximum(spectrum[..., -1:] * _EIGENVALUE_FLOOR).log()

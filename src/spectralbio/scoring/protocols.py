@@ -1,15 +1,19 @@
-"""Named protocols: each turns the substitutions of some proteins into a score and its parts."""
+"""A protocol turns the substitutions of some proteins into a score and its parts. These need no
+training."""
 
+import typing
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
 from spectralbio.constants import Likelihood, Score, default_score, paper_constants
 from spectralbio.errors import SpectralBioError
+from spectralbio.features.jobs import Job
 from spectralbio.features.likelihood import (
     UNMASKED,
     Reading,
@@ -29,7 +33,32 @@ from spectralbio.variants import RESIDUES, Edit, Protein
 # The distinct substitutions of each protein. A protocol returns a row for each, in this order.
 Work = Mapping[Protein, Sequence[Edit]]
 
-DEFAULT_PROTOCOL = "likelihood"
+
+class Protocol(typing.Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def model(self) -> str:
+        """The one that it uses unless told otherwise."""
+
+    @property
+    def columns(self) -> tuple[str, ...]: ...
+
+    is_scaled: ClassVar[bool]  # whether a score depends on its protein's other rows
+    scores_start_loss: ClassVar[bool]
+    min_substitutions: ClassVar[int]
+    sites_per_part: ClassVar[int]
+
+    def jobs(self, work: Work) -> Sequence[Job]: ...
+
+    def features(self, work: Work, model: Model) -> pl.DataFrame:
+        """All that can be known of a part of a protein."""
+
+    def scaled(self, features: pl.DataFrame) -> pl.DataFrame:
+        """A whole protein's features, with their score."""
+
+    def score(self, work: Work, model: Model) -> pl.DataFrame: ...
 
 
 def paper_span(radius: int, *, frozen: bool = False) -> Span:
@@ -46,10 +75,10 @@ class PairProtocol:
     span: Span
     weights: Score
     columns = ("score", "frob_dist", "trace_ratio", "sps_log", "ll_proper")
-    is_scaled = True
-    scores_start_loss = True
-    min_substitutions = 2
-    sites_per_part = 32
+    is_scaled: ClassVar[bool] = True
+    scores_start_loss: ClassVar[bool] = True
+    min_substitutions: ClassVar[int] = 2
+    sites_per_part: ClassVar[int] = 32
 
     def jobs(self, work: Work) -> list[Window]:
         for protein in work:
@@ -89,10 +118,12 @@ class LikelihoodProtocol:
     model: str
     constants: Likelihood
     stride: int = UNMASKED
-    is_scaled = False
-    scores_start_loss = False
-    min_substitutions = 1
-    sites_per_part = MAX_RESIDUES + 1  # sites share their tiles, so a protein stays whole
+    is_scaled: ClassVar[bool] = False
+    scores_start_loss: ClassVar[bool] = False
+    min_substitutions: ClassVar[int] = 1
+    sites_per_part: ClassVar[int] = (
+        MAX_RESIDUES + 1
+    )  # sites share their tiles, so a protein stays whole
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -143,15 +174,12 @@ class LikelihoodProtocol:
     score = features
 
 
-Protocol = PairProtocol | LikelihoodProtocol
-
-
 def with_likelihood_score(table: pl.DataFrame, constants: Likelihood) -> pl.DataFrame:
     own = pl.mean_horizontal(pl.col("^ll_(un)?masked$"))
     return table.with_columns(score=own + constants.peer_weight * pl.col("ll_peers"))
 
 
-def protocols() -> dict[str, Protocol]:
+def zero_shot_protocols() -> dict[str, Protocol]:
     paper, ours = paper_constants(), default_score()
     model, radius, likelihood = paper.features.model, paper.features.radius, ours.likelihood
     every = (
@@ -161,14 +189,3 @@ def protocols() -> dict[str, Protocol]:
         PairProtocol("paper-frozen", model, paper_span(radius, frozen=True), paper.score),
     )
     return {protocol.name: protocol for protocol in every}
-
-
-def protocol_named(name: str | None) -> Protocol:
-    known = protocols()
-    if (protocol := known.get((name or DEFAULT_PROTOCOL).lower())) is None:
-        raise SpectralBioError(f"no protocol {name!r}: use one of {', '.join(known)}")
-    return protocol
-
-
-def protocol_columns() -> set[str]:
-    return {column for protocol in protocols().values() for column in protocol.columns}

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -45,10 +46,10 @@ class CalibratedProtocol:
         *PERCENTILE_COLUMNS,
         *_LIKELIHOODS,
     )
-    is_scaled = False
-    scores_start_loss = False
-    min_substitutions = 1
-    sites_per_part = LikelihoodProtocol.sites_per_part
+    is_scaled: ClassVar[bool] = False
+    scores_start_loss: ClassVar[bool] = False
+    min_substitutions: ClassVar[int] = 1
+    sites_per_part: ClassVar[int] = LikelihoodProtocol.sites_per_part
 
     def __repr__(self) -> str:
         """Names stored parts, so it holds all that a score depends on."""
