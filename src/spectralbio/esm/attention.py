@@ -22,7 +22,7 @@ def attend(qkv: Tensor, visible: Tensor | None, dtype: torch.dtype) -> Tensor:
         or (dtype == torch.float32 and qkv.shape[1] < _LONG)
     ):
         return functional.scaled_dot_product_attention(q, k, v, visible, scale=1).transpose(1, 2)
-    q, k, v = by_head.to(dtype, memory_format=torch.contiguous_format).flatten(1, 2)
+    q, k, v = by_head.to(dtype, copy=True, memory_format=torch.contiguous_format).flatten(1, 2)
     if dtype == torch.float32:
         heads = [
             onednn_product(onednn_product(query, key).softmax(-1), value)[None]
