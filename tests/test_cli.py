@@ -35,7 +35,9 @@ def test_standard_input_to_standard_output(fasta, tiny):
         "ok",
         "stop-gain",
     ]
-    assert result.stderr == "2 row(s): 1 ok, 1 stop-gain\n"
+    assert result.stderr.endswith(
+        "sequences: DEMO (FASTA file); reference: none\n2 row(s): 1 ok, 1 stop-gain\n"
+    )
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,9 @@ def test_positions_count_from_one(tmp_path, tiny):
         "sps_log",
         "ll_proper",
         "status",
+        "near_splice_site",
+        "sequence_source",
+        "local_reference",
     ]
     assert result["status"].to_list() == [
         "ok",

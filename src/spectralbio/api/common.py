@@ -1,6 +1,7 @@
 """The steps that `score`, `scan` and `audit` share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,9 @@ from spectralbio.progress import log
 from spectralbio.readers.columns import Columns
 from spectralbio.readers.own_output import read_as_column
 from spectralbio.readers.tables import Variants, VariantTable, read_variants
+from spectralbio.reference.local.folder import Reference
 from spectralbio.reference.proteins import Proteins
+from spectralbio.scoring.context import CONTEXT_COLUMNS, source_of
 from spectralbio.scoring.methods import Method, protocol_columns
 from spectralbio.scoring.placement import place
 from spectralbio.scoring.protocols import Protocol
@@ -22,8 +25,9 @@ from spectralbio.scoring.table import Plan, plan_work, summary, with_user_column
 
 AnyPath = str | PathLike[str]
 # What our commands add to a table.
-OUR_COLUMNS = frozenset({*protocol_columns(), *ADDED_COLUMNS})
+OUR_COLUMNS = frozenset({*protocol_columns(), *ADDED_COLUMNS, *CONTEXT_COLUMNS})
 _MARKED_BYTES = 65_536
+_MOST_NAMED = 20
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: object) -> None:
@@ -70,8 +74,22 @@ def result_table(plan: Plan, scores: pl.DataFrame, table: VariantTable) -> pl.Da
     if table.is_vcf:
         transcripts = [row.transcript for row in plan.rows]
         ours = ours.with_columns(pl.Series("transcript", transcripts, pl.String))
+    ours = ours.select(pl.exclude(CONTEXT_COLUMNS), *CONTEXT_COLUMNS)
     carried = read_as_column(table.changes, (row.gene for row in plan.rows))
     return with_user_columns(ours, table.columns, carried)
+
+
+def sequence_sources(plan: Plan) -> dict[str, str]:
+    """Where each protein's sequence came from, such as `MANE NP_000537.3`, by its name."""
+    sources = defaultdict(list)
+    for protein in plan.work:
+        sources[protein.name].append(source_of(protein))
+    return {name: " and ".join(dict.fromkeys(own)) for name, own in sources.items()}
+
+
+def reference_label() -> str:
+    """The installed reference's name, such as `mane-1.5-3fa2b1c4`, or `none`."""
+    return Reference.open().label
 
 
 def log_summary(plan: Plan, method: Method) -> None:
@@ -79,8 +97,10 @@ def log_summary(plan: Plan, method: Method) -> None:
         log.info("%s", method.note)
     for note in plan.notes:
         log.warning("%s", note)
-    if looked_up := [f"{p.name} {p.accession}" for p in plan.work if p.accession]:
-        log.info("UniProt sequences: %s", ", ".join(looked_up))
+    sources = [f"{name} ({source})" for name, source in sequence_sources(plan).items()]
+    if others := sources[_MOST_NAMED:]:
+        sources[_MOST_NAMED:] = [f"and {len(others):,} more"]
+    log.info("sequences: %s; reference: %s", ", ".join(sources), reference_label())
     if method.protocol.is_scaled:
         log.info("scores are scaled over each protein's rows in this table, and depend on them")
     log.info("%s row(s): %s", f"{len(plan.rows):,}", summary(plan.rows))

@@ -45,6 +45,7 @@ def scan_all(
     write_bytes(marker, b"")
     if method.note:
         log.info("%s", method.note)
+    log.info("sequences: %s; reference: %s", fasta, scorer.reference.label)
     left_out = "non-standard residues" + ("" if method.protocol.scores_start_loss else " and Met1")
     log.info("%d of %d protein(s) have rows; %s have none", len(planned), len(proteins), left_out)
     return pl.scan_parquet(list(every), glob=False, hive_partitioning=False)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from spectralbio.cli import data, pages, score
+from spectralbio.cli import data, pages, reference, score
 from spectralbio.failures import run
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (score, pages, data):
+for group in (score, pages, data, reference):
     app.add_typer(group.app)
 
 

@@ -1,6 +1,6 @@
 """Score parts in this process or on Ray, and keep each as it finishes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -52,13 +52,15 @@ class Executor:
                 advance(todo[number].size)
 
 
-def finished_proteins(scorer: Scorer, files: Iterable[Collection[Path]]) -> Iterator[pl.DataFrame]:
+def finished_proteins(
+    scorer: Scorer, files: Iterable[Mapping[Path, Part]]
+) -> Iterator[pl.DataFrame]:
     """Each protein's table, from its files. A score that is scaled over the protein is known
-    only now, and is written into them."""
+    only now, and is written into them. So is the context, since a worker may have no reference."""
     for paths in files:
         frames = [pl.read_parquet(path.read_bytes()) for path in paths]
         stored = pl.concat(frames, how="diagonal")
-        table, start = scorer.protocol.scaled(stored), 0
+        table, start = scorer.finished(stored, next(iter(paths.values()))), 0
         for path, frame in zip(paths, frames, strict=True):
             if not frame.equals(own := table.slice(start, frame.height)):
                 write_bytes(path, parquet_bytes(own))

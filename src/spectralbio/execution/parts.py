@@ -5,7 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ import polars as pl
 
 from spectralbio.features.cache import entry_key
 from spectralbio.features.model import Model
+from spectralbio.reference.local.folder import Reference
+from spectralbio.scoring.context import FROM_FASTA, with_context
 from spectralbio.scoring.protocols import Protocol
 from spectralbio.variants import RESIDUES, Edit, Protein, saturate
 
@@ -58,13 +60,25 @@ class Scorer:
 
     protocol: Protocol
     model: Model
+    reference: Reference = field(default_factory=Reference.open)
 
     def files(self, folder: Path, parts: Iterable[Part]) -> dict[Path, Part]:
-        method = (self.model.checkpoint.identity, self.model.precision, repr(self.protocol))
+        method = [self.model.checkpoint.identity, self.model.precision, repr(self.protocol)]
+        if self.reference.parts:  # without one, parts keep the names that they were released with
+            method.append(self.reference.label)
         return {
             folder / f"part-{entry_key(*method, FORMAT_VERSION, part.identity)}.parquet": part
             for part in parts
         }
+
+    def finished(self, stored: pl.DataFrame, part: Part) -> pl.DataFrame:
+        """A protein's table, from that of all its parts, of which `part` is one. Listed
+        substitutions get their context later, since it depends on the rows that list them."""
+        table = self.protocol.scaled(stored)
+        if not isinstance(part.changes, range):
+            return table
+        codons = [(part.protein.sequence, position) for position in table["position"]]
+        return with_context(table, self.reference, [FROM_FASTA] * table.height, codons)
 
     def __call__(self, part: Part) -> bytes:
         changes = part.substitutions()

@@ -22,6 +22,7 @@ class Placed(NamedTuple):
     transcript: str | None = None
     protein: Protein | None = None
     edit: Edit | None = None
+    near_splice_site: bool | None = None  # as the row's DNA shows it
 
 
 class Option(NamedTuple):

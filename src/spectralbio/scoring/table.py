@@ -8,6 +8,8 @@ import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.readers.grids import claim_name
+from spectralbio.reference.local.folder import Reference
+from spectralbio.scoring.context import Codon, source_of, with_context
 from spectralbio.scoring.placement import Placed
 from spectralbio.scoring.protocols import Work
 from spectralbio.status import OK, Kind, Status
@@ -30,14 +32,20 @@ class Plan:
 
     def spread(self, scores: pl.DataFrame) -> pl.DataFrame:
         """From a row per distinct substitution to a row per input row, with its name and status."""
-        return pl.DataFrame(
+        table = pl.DataFrame(
             [
                 pl.Series("gene", [row.gene for row in self.rows], pl.String),
                 pl.Series("variant", [row.variant or None for row in self.rows], pl.String),
                 *scores.select(pl.all().gather(self.places())),
-                pl.Series("status", [str(row.status) for row in self.rows], pl.String),
             ]
         )
+        sources = {protein: source_of(protein) for protein in self.work}
+        return with_context(
+            table,
+            Reference.open(),
+            [sources[row.protein] if row.protein else None for row in self.rows],
+            list(map(_splicing, self.rows)),
+        ).with_columns(pl.Series("status", [str(row.status) for row in self.rows], pl.String))
 
 
 def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: int = 1) -> Plan:
@@ -51,7 +59,7 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
         "protein, and --protocol likelihood does not",
     )
     rows = [
-        Placed(row.gene, row.variant, too_few, row.transcript)
+        row._replace(status=too_few, protein=None, edit=None)
         if row.protein and len(work[row.protein]) < min_substitutions
         else row
         for row in rows
@@ -86,6 +94,12 @@ def status_counts(rows: Sequence[Placed]) -> dict[str, int]:
 
 def summary(rows: Sequence[Placed]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in status_counts(rows).items())
+
+
+def _splicing(row: Placed) -> Codon | bool | None:
+    if row.near_splice_site is None and row.protein and row.edit:
+        return row.protein.sequence, row.edit.start
+    return row.near_splice_site
 
 
 def _reasons(rows: Sequence[Placed]) -> str:

@@ -1,0 +1,32 @@
+"""The `reference` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spectralbio.errors import printable
+
+app = typer.Typer(name="reference", help="Keep MANE, Swiss-Prot and mammals on this machine.")
+
+
+@app.command()
+def install(
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", help="A folder of the official files; nothing is downloaded."),
+    ] = None,
+) -> None:
+    """Download and index the reference, for DNA changes, sequences and homologs."""
+    from spectralbio.api.reference import install_reference
+
+    install_reference(source)
+    status()
+
+
+@app.command()
+def status() -> None:
+    """List the installed parts, their releases and their hashes."""
+    from spectralbio.api.reference import reference_status
+
+    typer.echo(printable(reference_status()))
