@@ -26,6 +26,11 @@ SCALES = (1, 10)
 
 
 def run(*command: object, cwd: Path) -> str:
+    return "{:7.1f} s {:4.1f} GB".format(*measured(*command, cwd=cwd))
+
+
+def measured(*command: object, cwd: Path) -> tuple[float, float]:
+    """Seconds, and peak gigabytes."""
     started = time.perf_counter()
     process = subprocess.Popen(
         [BIN / str(command[0]), *map(str, command[1:])],
@@ -36,7 +41,7 @@ def run(*command: object, cwd: Path) -> str:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return f"{time.perf_counter() - started:7.1f} s {usage.ru_maxrss * 1024 / 1e9:4.1f} GB"
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
 
 
 def write_inputs(folder: Path, scale: int) -> None:

@@ -1,7 +1,7 @@
 """Ways to get `frob_dist` for windows and log-probabilities for a tile, behind one interface."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from plain_loop import Array, load_fair_esm, plain_features
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
+from spectralbio.esm.arithmetic import Arithmetic, choose_arithmetic
 from spectralbio.esm.encoder import TOKEN_IDS, load_encoder
 from spectralbio.features.batches import plan_batches
 from spectralbio.features.covariance import shift_features
@@ -35,9 +36,13 @@ class Contender(NamedTuple):
 
 
 def ours(precision: str, folder: Path) -> Contender:
-    engine = Engine(load_encoder(folder, DEVICE, precision, fixed=True))
+    @cache
+    def loaded(arithmetic: Arithmetic) -> Engine:
+        return Engine(load_encoder(folder, DEVICE, arithmetic, fixed=True))
 
     def results(jobs: Sequence[Any]) -> dict[Any, Array]:
+        has_mutants = jobs[0].shared_pass is not None
+        engine = loaded(choose_arithmetic(precision, DEVICE.type, has_mutants=has_mutants))
         return {
             job: row
             for batch in engine.plan(jobs)

@@ -1,7 +1,7 @@
-"""How far each fast strategy is from exact, with real weights, on a gene of the paper's panel.
+"""How far each fast arithmetic is from exact, with real weights. Run it after `make paper`.
 
-Run it after `make paper`. On a CPU the 16-bit products are emulated as the hardware does them:
-rounded operands, a float32 sum and a rounded result.
+Where the CPU lacks a 16-bit product, it is emulated as the hardware does it: rounded operands, a
+float32 sum and a rounded result.
 """
 
 from types import SimpleNamespace
@@ -12,55 +12,97 @@ import polars as pl
 import torch
 import typer
 
-from spectralbio.esm import encoder, linear
-from spectralbio.features.model import Model
-from spectralbio.scoring.protocols import zero_shot_protocols
+from spectralbio.esm import linear
+from spectralbio.esm.arithmetic import Arithmetic
+from spectralbio.features import model as models
+from spectralbio.scoring.methods import choose_method
+from spectralbio.scoring.protocols import Work
+from spectralbio.study.beyond.judging import mean_and_pooled
+from spectralbio.study.beyond.training.sets import HELD_OUT, ROWS, listed_proteins
 from spectralbio.study.scores import labels
-from spectralbio.study.workspace import STUDY_COHORT, read_cohort
+from spectralbio.study.workspace import KEY, STUDY_COHORT, read_cohort, read_tsv
 from spectralbio.variants import Protein, parse_substitution
 
-TARGETS = "frob_dist within 2% at the 99th percentile, AUC within 0.002, likelihood within 0.05"
+app = typer.Typer()
 
 
-def emulated(
-    x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
-) -> torch.Tensor:
-    return torch.nn.functional.linear(x.float(), weight.float(), bias).to(x.dtype)
+def emulated(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    return torch.nn.functional.linear(
+        x.float(), weight.float(), bias if bias is None else bias.float()
+    ).to(x.dtype)
 
 
-def main(
+def scored(work: Work, protocol: str, model: str, arithmetic: Arithmetic) -> pl.DataFrame:
+    if not torch.cuda.is_available():
+        linear.functional = SimpleNamespace(linear=emulated)
+    with patch.object(models, "choose_arithmetic", return_value=arithmetic):
+        method = choose_method(protocol, model, "exact" if arithmetic == "exact" else "fast")
+        return method.protocol.score(work, method.model)
+
+
+@app.command()
+def calibrated(
+    model: list[str] = ["650M", "150M"],  # noqa: B006
+    arithmetic: Arithmetic = Arithmetic.BFLOAT16,
+    genes: int = 1000,
+) -> None:
+    """On the test genes' variants, with the installed reference."""
+    test = read_tsv(ROWS).filter(set="test")
+    names = test["gene"].unique(maintain_order=True).head(genes).to_list()
+    work = {
+        protein: edits for protein, _, edits in listed_proteins(HELD_OUT) if protein.name in names
+    }
+    keys = pl.DataFrame(
+        [(p.name, str(e)) for p, own in work.items() for e in own], KEY, orient="row"
+    )
+    print(f"{len(work)} genes; targets: within 0.02 at the 99th percentile, mean AUC within 0.001")
+    for name in model:
+        exact, fast = (
+            test.join(
+                keys.hstack(scored(work, "calibrated", name, one)), KEY, maintain_order="left"
+            )
+            for one in (Arithmetic.EXACT, arithmetic)
+        )
+        median, high, worst = np.percentile((fast["score"] - exact["score"]).abs(), [50, 99, 100])
+        before, after = (mean_and_pooled(table, "score").mean for table in (exact, fast))
+        print(
+            f"{name:5}{arithmetic}: score median {median:.4f}, p99 {high:.4f}, worst {worst:.3f}; "
+            f"AUC {before:.4f} {after - before:+.4f}; likelihood p99 "
+            f"{(fast['likelihood'] - exact['likelihood']).abs().quantile(0.99):.2f}; points differ in "
+            f"{(fast['acmg_points'] != exact['acmg_points']).mean():.1%}",
+            flush=True,
+        )
+
+
+@app.command()
+def covariance(
     model: list[str] = ["8M", "35M", "150M", "650M"],  # noqa: B006
     gene: str = "TP53",
     variants: int = 1000,
 ) -> None:
-    if not torch.cuda.is_available():
-        linear.functional = SimpleNamespace(linear=emulated)
+    """On a gene of the paper's panel."""
     cohort = read_cohort(STUDY_COHORT)
     rows = cohort.of(gene)
     rows = rows.sample(min(variants, rows.height), seed=0)
-    changes = list(map(parse_substitution, rows["variant"]))
-    work = {Protein(gene, cohort.facts.sequences[gene]): changes}
-    protocols = [zero_shot_protocols()[name] for name in ("paper", "likelihood")]
-
-    def scores(loaded: Model) -> list[pl.DataFrame]:
-        return [protocol.score(work, loaded) for protocol in protocols]
-
-    print(f"{gene}, {rows.height} variants; targets: {TARGETS}")
+    work = {
+        Protein(gene, cohort.facts.sequences[gene]): list(map(parse_substitution, rows["variant"]))
+    }
+    print(f"{gene}, {rows.height} variants; targets: frob_dist p99 within 2%, AUC within 0.002")
     for name in model:
-        pair, likelihood = scores(Model(name))
-        for strategy in (linear.float16_differences, linear.bfloat16_differences):
-            with patch.object(encoder, "choose_strategy", return_value=strategy):
-                fast_pair, fast_likelihood = scores(Model(name, "fast", cached=False))
-            errors = (fast_pair["frob_dist"] / pair["frob_dist"] - 1).abs().to_numpy()
-            auc = [labels(rows).value(table["score"].to_numpy()) for table in (pair, fast_pair)]
-            moved = (fast_likelihood["score"] - likelihood["score"]).abs().max()
+        exact = scored(work, "paper", name, Arithmetic.EXACT)
+        for arithmetic in (Arithmetic.FLOAT16_DIFFERENCES, Arithmetic.BFLOAT16_DIFFERENCES):
+            fast = scored(work, "paper", name, arithmetic)
+            errors = (fast["frob_dist"] / exact["frob_dist"] - 1).abs().to_numpy()
+            before, after = (
+                labels(rows).value(table["score"].to_numpy()) for table in (exact, fast)
+            )
             median, high, worst = np.percentile(errors, [50, 99, 100])
             print(
-                f"{name:5}{strategy.__name__:22}frob_dist median {median:.3%}, p99 {high:.3%}, "
-                f"worst {worst:.3%}; AUC {auc[1] - auc[0]:+.4f}; likelihood {moved:.3f}",
+                f"{name:5}{arithmetic:22}frob_dist median {median:.3%}, p99 {high:.3%}, "
+                f"worst {worst:.3%}; AUC {after - before:+.4f}",
                 flush=True,
             )
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -16,6 +16,7 @@ from support import SEQUENCE, tiny_model
 from spectralbio.errors import SpectralBioError
 from spectralbio.esm.checkpoints import Checkpoint, resolve
 from spectralbio.esm.encoder import MASK, load_encoder
+from spectralbio.features.likelihood import Reading
 from spectralbio.features.model import Model
 
 CPU = torch.device("cpu")
@@ -125,7 +126,7 @@ def test_only_the_hubs_files_are_used_in_place(weights, tmp_path, monkeypatch, f
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
     monkeypatch.setattr(Checkpoint, "fetch", lambda _: folder)
-    encoder = Model("8M" if from_hub else str(folder)).engine.encoder
+    encoder = Model("8M" if from_hub else str(folder)).engine(Reading(SEQUENCE)).encoder
     tokens = encoder.tokenize([SEQUENCE])
     before = encoder.last_layer(tokens)
     file = folder / "model.safetensors"

@@ -8,8 +8,10 @@ import torch
 from support import EXAMPLE, SEQUENCE, substitutions
 
 from spectralbio import SpectralBioError, score
-from spectralbio.esm import encoder, linear
-from spectralbio.features import engine, passes
+from spectralbio.esm import arithmetic, attention, encoder, linear
+from spectralbio.esm.arithmetic import Arithmetic, choose_arithmetic
+from spectralbio.features import devices, engine, model, passes
+from spectralbio.features.cache import FeatureCache
 from spectralbio.features.layout import split_rows
 from spectralbio.features.likelihood import Reading
 from spectralbio.features.model import Model
@@ -17,7 +19,11 @@ from spectralbio.features.windows import Span
 from spectralbio.files import cache_root
 from spectralbio.reference.fasta import Fasta
 
-REDUCED = [linear.bfloat16_differences, linear.float16_differences]
+REDUCED = [Arithmetic.BFLOAT16_DIFFERENCES, Arithmetic.FLOAT16_DIFFERENCES]
+
+
+def force(monkeypatch, chosen):
+    monkeypatch.setattr(model, "choose_arithmetic", lambda *_, **__: chosen)
 
 
 @pytest.mark.parametrize("is_cpu", [True, False])
@@ -27,7 +33,9 @@ def test_a_small_difference_of_large_states_survives(monkeypatch, strategy, is_c
     torch.manual_seed(0)
     weight, bias, wild_types = torch.randn(24, 16), torch.randn(24), 100 * torch.randn(3, 5, 16)
     moved = 0.01 * torch.randn(2, 3, 5, 16)
-    result = strategy(weight, bias)(torch.cat([wild_types, *(wild_types + moved)]), 3)
+    result = linear.STRATEGIES[strategy](weight, bias, False)(
+        torch.cat([wild_types, *(wild_types + moved)]), 3
+    )
     runs, expected = result.view(3, 3, 5, 24), moved @ weight.T
     assert (runs[1:] - runs[0] - expected).norm() < 0.01 * expected.norm()
     assert (runs[0] - wild_types @ weight.T - bias).norm() < 0.001 * runs[0].norm()
@@ -39,26 +47,76 @@ def test_fast_features_of_real_weights_are_within_two_percent(weights, monkeypat
     sequence = Fasta(EXAMPLE / "TP53.fasta").only().sequence
     windows = [Span(12, 12).window(sequence, site, m) for site in (175, 248, 273) for m in "AW"]
     exact = split_rows(Model("8M").window_features(windows))
-    monkeypatch.setattr(encoder, "choose_strategy", lambda *_: strategy)
+    force(monkeypatch, strategy)
     fast = split_rows(Model("8M", "fast").window_features(windows))
     assert 0 < np.abs(fast["frob_dist"].mean(1) / exact["frob_dist"].mean(1) - 1).max() < 0.02
     np.testing.assert_allclose(fast["ll_proper"], exact["ll_proper"], atol=0.05)
 
 
 @pytest.mark.parametrize(
-    ("precision", "device", "has_bfloat16", "expected"),
+    ("precision", "device", "has_bfloat16", "tiles", "windows"),
     [
-        ("exact", "cuda", True, linear.float32),
-        ("fast", "cuda", False, linear.float16_differences),
-        ("fast", "cpu", True, linear.bfloat16_differences),
-        ("fast", "cpu", False, linear.float32),
+        ("exact", "cuda", True, "exact", "exact"),
+        ("fast", "cuda", False, "float16 differences", "float16 differences"),
+        ("fast", "cpu", True, "bfloat16", "bfloat16 differences"),
+        ("fast", "cpu", False, "float32", "float32"),
+        ("fast", "mps", True, "float32", "float32"),
     ],
 )
 def test_precision_drops_only_where_that_is_faster(
-    monkeypatch, precision, device, has_bfloat16, expected
+    monkeypatch, precision, device, has_bfloat16, tiles, windows
 ):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bfloat16})
-    assert linear.choose_strategy(precision, torch.device(device)) is expected
+    monkeypatch.setitem(arithmetic.__cpu_features__, "AVX512BF16", has_bfloat16)
+    chosen = [choose_arithmetic(precision, device, has_mutants=flag) for flag in (False, True)]
+    assert chosen == [tiles, windows]
+
+
+def test_each_arithmetic_has_its_own_entries_and_released_fast_ones_are_read(tiny, monkeypatch):
+    def computed(chosen, job):
+        force(monkeypatch, chosen)
+        (loaded := Model(tiny, "fast")).results([job])
+        return loaded.computed
+
+    assert [computed(one, Reading(SEQUENCE)) for one in [*Arithmetic, *Arithmetic]] == [1] * 5 + [
+        0
+    ] * 5
+    FeatureCache().put({Model(tiny).key(Reading("MK"), "fast"): np.zeros(40)})
+    assert [computed(one, Reading("MK")) for one in (Arithmetic.BFLOAT16, Arithmetic.EXACT)] == [
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(torch.float32, 1e-5), (torch.bfloat16, 0.05)])
+@pytest.mark.parametrize("length", [7, 600])
+def test_attention_by_heads_is_torchs(monkeypatch, dtype, error, length):
+    monkeypatch.setattr(attention, "uses_onednn", lambda _: True)
+    qkv = torch.randn(2, length, 3, 5, 8, generator=torch.Generator().manual_seed(0)) / 2
+    expected = torch.nn.functional.scaled_dot_product_attention(
+        *qkv.permute(2, 0, 3, 1, 4), scale=1
+    )
+    assert (attention.attend(qkv, None, dtype) - expected.transpose(1, 2)).abs().max() < error
+
+
+def test_bfloat16_tiles_of_real_weights_stay_near_exact(weights, monkeypatch):
+    weights("8M")
+    tile = Reading(Fasta(EXAMPLE / "TP53.fasta").only().sequence)
+    exact = Model("8M").results([tile])[tile]
+    force(monkeypatch, Arithmetic.BFLOAT16)
+    assert 0 < np.percentile(np.abs(Model("8M", "fast").results([tile])[tile] - exact), 99) < 0.1
+
+
+@pytest.mark.parametrize(("device", "agrees"), [("cpu", True), ("meta", False)])
+def test_a_device_must_give_the_cpus_results(tiny, device, agrees):
+    assert devices.agrees_with_cpu(Path(tiny), torch.device(device)) == agrees
+
+
+@pytest.mark.parametrize(("agrees", "expected"), [(True, "mps"), (False, "cpu")])
+def test_apples_gpu_is_used_only_if_it_agrees(monkeypatch, agrees, expected):
+    monkeypatch.setattr(devices, "gpu_count", lambda: 0)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "agrees_with_cpu", lambda *_: agrees)
+    assert devices.best_device.__wrapped__(Path()).type == expected
 
 
 def test_fast_leaves_the_spectrum_empty_and_has_its_own_cache(fasta, tiny):
@@ -67,15 +125,12 @@ def test_fast_leaves_the_spectrum_empty_and_has_its_own_cache(fasta, tiny):
     exact = score(substitutions(SEQUENCE, 5), **options)
     assert fast.schema == exact.schema
     assert (fast["sps_log"].count(), exact["sps_log"].count()) == (0, 5)
-    assert sum(path.is_file() for path in cache_root().rglob("*")) == 10
     np.testing.assert_allclose(fast["frob_dist"], exact["frob_dist"], rtol=0.02)
 
 
-@pytest.mark.parametrize("precision", ["exact", "fast"])
+@pytest.mark.parametrize("precision", [Arithmetic.EXACT, Arithmetic.FLOAT16_DIFFERENCES])
 def test_no_layer_reads_a_value_back_from_the_device(tiny, monkeypatch, precision):
     """Meta tensors have no values, so reading one fails, as does mixing in one from the host."""
-    if precision == "fast":
-        monkeypatch.setattr(encoder, "choose_strategy", lambda *_: linear.float16_differences)
     monkeypatch.setattr(torch.Tensor, "all", lambda _: True)  # asked once a batch: is it unpadded?
     monkeypatch.setattr(passes, "_to_host", lambda values: np.zeros(values.shape, np.float32))
     loaded = engine.Engine(encoder.load_encoder(Path(tiny), torch.device("meta"), precision))

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 import torch
@@ -6,12 +9,21 @@ from hypothesis import strategies as st
 from support import SEQUENCE, made_up_protein, tiny_model
 
 from spectralbio.esm.encoder import TOKEN_IDS
-from spectralbio.features import cache
+from spectralbio.features import cache, covariance
 from spectralbio.features.batches import plan_batches, token_count
 from spectralbio.features.cache import FeatureCache, entry_key
 from spectralbio.features.covariance import gram_matrices, shift_features, spectrum_shifts
 from spectralbio.features.layout import split_rows
-from spectralbio.features.likelihood import UNMASKED, Tiling, blend_tiles, log_ratios, plan_readings
+from spectralbio.features.likelihood import (
+    UNMASKED,
+    Probe,
+    Reading,
+    States,
+    Tiling,
+    blend_tiles,
+    log_ratios,
+    plan_readings,
+)
 from spectralbio.features.model import Model
 from spectralbio.features.windows import Span, Window, shuffle_context
 from spectralbio.files import cache_root
@@ -50,16 +62,13 @@ def test_features_of_real_weights_equal_the_textbook_in_windows_cut_by_the_ends(
     assert [len(window.residues) for window in windows] == [21, 22, 22, 41, 21]
     ours = split_rows(model.window_features(windows))
     for row, window in enumerate(windows):
-        layers = list(
-            model.engine.encoder.layers(
-                model.engine.encoder.tokenize([window.residues, window.mutated])
-            )
-        )
+        encoder = model.engine(window).encoder
+        layers = list(encoder.layers(encoder.tokenize([window.residues, window.mutated])))
         states = [layer[:, 1:-1].double().numpy() for layer in layers]
         for number, pair in enumerate(states):
             for name, expected in textbook(*pair).items():
                 assert ours[name][row, number] == pytest.approx(expected, rel=1e-3, abs=1e-6)
-        log_p = model.engine.encoder.logits(layers[-1])[0, window.site + 1].log_softmax(-1)
+        log_p = encoder.logits(layers[-1])[0, window.site + 1].log_softmax(-1)
         ratio = log_p[TOKEN_IDS[window.residues[window.site]]] - log_p[TOKEN_IDS[window.mutant]]
         assert ours["ll_proper"][row] == pytest.approx(ratio.item(), abs=1e-4)
         crude = abs(np.linalg.norm(states[-1][1]) - np.linalg.norm(states[-1][0]))
@@ -88,15 +97,64 @@ def test_a_cached_result_needs_no_model_and_a_damaged_one_is_recomputed(tiny):
     first = Model(tiny).window_features(windows)
     warm = Model(tiny)
     assert np.array_equal(warm.window_features(windows), first)
-    assert "engine" not in vars(warm)
+    assert not warm._engines
 
-    cut, flipped, swapped, intact = (p for p in cache_root().rglob("*") if p.is_file())
-    cut.write_bytes(cut.read_bytes()[:-4])
-    flipped.write_bytes(flipped.read_bytes()[:-1] + b"\x7f")
-    swapped.write_bytes(intact.read_bytes())
+    with closing(sqlite3.connect(cache_root() / "features-v2.sqlite")) as database, database:
+        cut, flipped, _, intact = (
+            entry for (entry,) in database.execute("SELECT entry FROM entries")
+        )
+        for row, entry in enumerate([cut[:-4], flipped[:-1] + bytes([flipped[-1] ^ 1]), intact], 1):
+            database.execute("UPDATE entries SET entry = ? WHERE rowid = ?", [entry, row])
     again = Model(tiny)
     np.testing.assert_allclose(again.window_features(windows), first, rtol=1e-4, atol=1e-6)
     assert again.computed == 3
+
+
+def test_a_cache_file_that_is_no_database_is_started_again():
+    (cache_root() / "features-v2.sqlite").write_bytes(b"not a database" * 100)
+    assert FeatureCache().get(["a"]) == {}
+    FeatureCache().put({"a": np.ones(2)})
+    assert FeatureCache().get(["a", "b"])["a"].tolist() == [1, 1]
+
+
+def test_proteins_of_any_length_share_batches_and_keep_their_results(tiny):
+    readings = [
+        Reading(made_up_protein(n, seed), peer_temperature=0.1)
+        for seed, n in enumerate((700, 250, 250, 31, 9, 1))
+    ]
+    readings += [Reading(SEQUENCE, 4, 1), Reading(SEQUENCE)]
+    assert [len(batch) for batch in plan_batches(readings, 900)] == [2, 6]
+    together = Model(tiny, cached=False).results(readings)
+    for reading in readings:
+        alone = Model(tiny, cached=False).results([reading])[reading]
+        np.testing.assert_allclose(together[reading], alone, atol=1e-4)
+
+
+def test_a_probe_reads_the_states_that_it_is_learnt_from(tiny):
+    probe, model = Probe(np.random.default_rng(0).normal(size=(33, 3))), Model(tiny)
+    (states,) = model.outputs([States(SEQUENCE)]).values()
+    plain, probed = model.outputs(
+        [Reading(SEQUENCE, 0, 0, 0.1, one) for one in (None, probe)]
+    ).values()
+    np.testing.assert_allclose(
+        probed["probe"], states["states"] @ probe.matrix[:-1] + probe.matrix[-1], atol=1e-4
+    )
+    np.testing.assert_allclose(probed["peers"], plain["peers"], atol=1e-5)
+
+
+def test_spectra_are_solved_in_chunks(tiny, monkeypatch):
+    windows = [Span(5, 5).window(SEQUENCE, site, "W") for site in range(10, 14)]
+    whole, sizes, solve = (
+        Model(tiny, cached=False).window_features(windows),
+        [],
+        torch.linalg.eigvalsh,
+    )
+    monkeypatch.setattr(covariance, "_MATRICES_AT_ONCE", 5)
+    monkeypatch.setattr(
+        torch.linalg, "eigvalsh", lambda chunk: sizes.append(len(chunk)) or solve(chunk)
+    )
+    assert np.array_equal(Model(tiny, cached=False).window_features(windows), whole)
+    assert (max(sizes), sum(sizes)) == (5, 3 * 2 * 4)
 
 
 def test_keys_separate_weights_precision_and_version(monkeypatch):
@@ -109,7 +167,7 @@ def test_format_1_entries_stay_readable():
     path = cache_root() / "features-v1/ab/cd"
     path.parent.mkdir(parents=True)
     path.write_bytes(bytes.fromhex("6c3a48c92fe0ef5de024a2c17cefd2ea") + b"\0\0\x80\x3f")
-    assert FeatureCache().get("abcd").tolist() == [1.0]
+    assert FeatureCache().get(["abcd"])["abcd"].tolist() == [1.0]
 
 
 @given(st.integers(1, 5000), st.integers(2, 1022), st.floats(0, 0.9))
