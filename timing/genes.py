@@ -68,9 +68,7 @@ def main(genes: int = 60, seed: int = 0, model: list[str] = ["650M", "150M"]) ->
     listed, constants = gene_list(genes, seed), default_score().likelihood
     passes = [plan_passes(p.sequence, [edit], constants, None) for p, edit in listed.items()]
     tiles = [reading.residues for own in passes for _, reading in own]
-    print(
-        f"{genes} genes, {sum(map(len, tiles)):,} residues read; reference: {Reference.open().label}"
-    )
+    print(f"{genes} genes, {sum(map(len, tiles)):,} residues; reference {Reference.open().label}")
     print(f"targets: {TARGETS}")
     baseline = in_new_process(fair_esm_seconds, tiles)
     print(f"fair-esm's 650M passes{baseline:9.1f} s", flush=True)
@@ -91,7 +89,8 @@ def main(genes: int = 60, seed: int = 0, model: list[str] = ["650M", "150M"]) ->
             )
             (cold, peak), (warm, _) = (measured(*command, cwd=folder) for _ in range(2))
             print(
-                f"score --model {name:8}{cold:9.1f} s {baseline / cold:5.1f}x {peak:4.1f} GB; cached {warm:.1f} s",
+                f"score --model {name:8}{cold:9.1f} s {baseline / cold:5.1f}x {peak:4.1f} GB; "
+                f"cached {warm:.1f} s",
                 flush=True,
             )
         os.environ["SPECTRALBIO_CACHE"] = str(folder / "search")

@@ -64,11 +64,12 @@ def calibrated(
             for one in (Arithmetic.EXACT, arithmetic)
         )
         median, high, worst = np.percentile((fast["score"] - exact["score"]).abs(), [50, 99, 100])
+        ratios = (fast["likelihood"] - exact["likelihood"]).abs().quantile(0.99)
         before, after = (mean_and_pooled(table, "score").mean for table in (exact, fast))
         print(
             f"{name:5}{arithmetic}: score median {median:.4f}, p99 {high:.4f}, worst {worst:.3f}; "
             f"AUC {before:.4f} {after - before:+.4f}; likelihood p99 "
-            f"{(fast['likelihood'] - exact['likelihood']).abs().quantile(0.99):.2f}; points differ in "
+            f"{ratios:.2f}; points differ in "
             f"{(fast['acmg_points'] != exact['acmg_points']).mean():.1%}",
             flush=True,
         )
