@@ -11,16 +11,18 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 import typer
 from xopen import xopen
 
+from spectralbio.cli import app
 from spectralbio.reference.alignment import GAP, letters_of
-from spectralbio.reference.local.bulk import translate_alleles
 from spectralbio.reference.local.folder import Reference
 from spectralbio.reference.local.install import install
+from spectralbio.scoring.table import Plan
 from spectralbio.variants import RESIDUES
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -75,7 +77,7 @@ def write_vcf(path: Path, records: int) -> None:
     mane, rng = Reference.open().mane, np.random.default_rng(0)
     assert mane
     with path.open("w") as stream:
-        stream.write("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n")
+        stream.write("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n")
         for chromosome in map(str, range(1, CHROMOSOMES + 1)):
             length = GENES // CHROMOSOMES * GENE_SPACING
             positions = np.sort(rng.integers(1, length, records // CHROMOSOMES))
@@ -112,13 +114,18 @@ def look_up(gene: str, as_isoform: bool) -> str:
     return f"{len(protein):,} residues in {1000 * (time.process_time() - started):.1f} ms"
 
 
-def map_genome(path: Path) -> str:
-    mane = Reference.open().mane
-    assert mane
-    columns = {"#CHROM": "chromosome", "POS": "position", "REF": "ref", "ALT": "alt"}
-    table = pl.scan_csv(path, separator="\t").select(*columns).rename(columns)
-    found = translate_alleles(mane, table.collect(engine="streaming"))
-    return ", ".join(f"{n:,} {name}" for name, n in found["effect"].value_counts(sort=True).rows())
+def score_genome(path: Path, suffix: str) -> str:
+    """The whole command, with a constant in place of the model's scores."""
+
+    def constant(plan: Plan, *_: object) -> pl.DataFrame:
+        return pl.DataFrame({"score": np.full(sum(map(len, plan.work.values())), 0.5)})
+
+    out, started = path.with_name(f"scored{suffix}"), time.perf_counter()
+    with patch("spectralbio.api.score.score_plan", constant):
+        app(["score", str(path), "-o", str(out)], standalone_mode=False)
+    size = out.stat().st_size / 1e6
+    out.unlink()
+    return f"{time.perf_counter() - started:.0f} s in all, {size:.0f} MB written"
 
 
 def measured(step: Callable[..., str | None], *arguments: Any) -> str:
@@ -131,7 +138,7 @@ def measured(step: Callable[..., str | None], *arguments: Any) -> str:
 def report(name: str, step: Callable[..., str | None], *arguments: Any) -> None:
     """In a new process, so that each step's peak memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        print(f"{name:26}{pool.submit(measured, step, *arguments).result()}", flush=True)
+        print(f"{name:30}{pool.submit(measured, step, *arguments).result()}", flush=True)
 
 
 def main(folder: Path, share: float = 1.0, records: int = 5_000_000) -> None:
@@ -155,7 +162,8 @@ def main(folder: Path, share: float = 1.0, records: int = 5_000_000) -> None:
         report("look up another isoform", look_up, gene, True)
     if not (vcf := folder / f"genome_{records}.vcf").exists():
         report("generate a VCF", write_vcf, vcf, records)
-    report(f"map {records:,} records", map_genome, vcf)
+    for suffix in (".vcf.gz", ".tsv"):
+        report(f"{records:,} records to {suffix}", score_genome, vcf, suffix)
 
 
 if __name__ == "__main__":

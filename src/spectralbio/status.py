@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+INSTALL_COMMAND = "spectralbio reference install"
+
 
 class Kind(StrEnum):
     OK = "ok"
@@ -17,6 +19,12 @@ class Kind(StrEnum):
     DNA = "a DNA change, not translated"
     NON_STANDARD = "non-standard residue"
     NO_PROTEIN_CHANGE = "no protein change"
+    INTRONIC = "intronic"
+    UTR = "UTR"
+    NON_CODING = "non-coding"
+    OUTSIDE_GENES = "outside genes"
+    REF_MISMATCH = "reference base mismatch"
+    OTHER_ASSEMBLY = "other assembly"
     NO_VARIANT = "no variant given"
     UNREADABLE = "unreadable"
     MISMATCH = "wild-type mismatch"

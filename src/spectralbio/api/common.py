@@ -1,7 +1,7 @@
 """The steps that `score`, `scan` and `audit` share."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -13,15 +13,17 @@ from spectralbio.evaluation.columns import ADDED_COLUMNS
 from spectralbio.files import check_writable
 from spectralbio.progress import log
 from spectralbio.readers.columns import Columns
+from spectralbio.readers.content import Opened
 from spectralbio.readers.own_output import read_as_column
 from spectralbio.readers.tables import Variants, VariantTable, read_variants
 from spectralbio.reference.local.folder import Reference
 from spectralbio.reference.proteins import Proteins
 from spectralbio.scoring.context import CONTEXT_COLUMNS, source_of
+from spectralbio.scoring.dna import translated
 from spectralbio.scoring.methods import Method, protocol_columns
 from spectralbio.scoring.placement import place
 from spectralbio.scoring.protocols import Protocol
-from spectralbio.scoring.table import Plan, plan_work, summary, with_user_columns
+from spectralbio.scoring.table import Plan, plan_work, status_counts, summary, with_user_columns
 
 AnyPath = str | PathLike[str]
 # What our commands add to a table.
@@ -59,9 +61,10 @@ def page_mark(title: bytes) -> bytes:
 
 
 def read_table(
-    variants: Variants, columns: Columns | None, proteins: Proteins, offset: int
+    variants: Variants | Opened, columns: Columns | None, proteins: Proteins, offset: int
 ) -> VariantTable:
-    return read_variants(variants, columns, proteins, proteins.symbols).with_offset(offset)
+    table = read_variants(variants, columns, proteins, proteins.symbols)
+    return translated(table.with_offset(offset), proteins)
 
 
 def plan_table(table: VariantTable, proteins: Proteins, protocol: Protocol) -> Plan:
@@ -71,7 +74,10 @@ def plan_table(table: VariantTable, proteins: Proteins, protocol: Protocol) -> P
 
 def result_table(plan: Plan, scores: pl.DataFrame, table: VariantTable) -> pl.DataFrame:
     ours = plan.spread(scores)
-    if table.is_vcf:
+    is_translated = any(row.near_splice_site is not None for row in plan.rows)
+    if table.is_vcf or (
+        is_translated and "transcript" not in map(str.lower, table.columns.columns)
+    ):
         transcripts = [row.transcript for row in plan.rows]
         ours = ours.with_columns(pl.Series("transcript", transcripts, pl.String))
     ours = ours.select(pl.exclude(CONTEXT_COLUMNS), *CONTEXT_COLUMNS)
@@ -92,7 +98,8 @@ def reference_label() -> str:
     return Reference.open().label
 
 
-def log_summary(plan: Plan, method: Method) -> None:
+def log_summary(plan: Plan, method: Method, unplanned: Mapping[str, int] | None = None) -> None:
+    """`unplanned` counts, by status, the rows that the plan does not hold."""
     if method.note:
         log.info("%s", method.note)
     for note in plan.notes:
@@ -103,4 +110,5 @@ def log_summary(plan: Plan, method: Method) -> None:
     log.info("sequences: %s; reference: %s", ", ".join(sources), reference_label())
     if method.protocol.is_scaled:
         log.info("scores are scaled over each protein's rows in this table, and depend on them")
-    log.info("%s row(s): %s", f"{len(plan.rows):,}", summary(plan.rows))
+    counts = Counter(status_counts(plan.rows)) + Counter(unplanned)
+    log.info("%s row(s): %s", f"{counts.total():,}", summary(counts))

@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,14 +15,20 @@ if TYPE_CHECKING:
 
 Variants = Annotated[
     str,
-    typer.Argument(help="A table, a list or an annotated VCF; - for standard input; TP53:R175H."),
+    typer.Argument(help="A table, a list or a VCF; - for standard input; or TP53:R175H."),
 ]
 Table = Annotated[
     Path | None,
     typer.Option("--out", "-o", help="A .tsv, .csv, .parquet or .xlsx file; else standard output."),
 ]
+TableOrVcf = Annotated[
+    Path | None,
+    typer.Option(
+        "--out", "-o", help="A .tsv, .csv, .parquet, .xlsx, .vcf or .vcf.gz; else standard output."
+    ),
+]
 Folder = Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")]
-Fasta = Annotated[Path | None, typer.Option(help="The sequences; else they come from UniProt.")]
+Fasta = Annotated[Path | None, typer.Option(help="The sequences; else from MANE or UniProt.")]
 Gene = Annotated[str | None, typer.Option(help="Only this gene, accession or transcript.")]
 Protocol = Annotated[
     str | None,
@@ -55,7 +62,7 @@ def file_or_none(out: Path | None) -> Path | None:
     return None if out == Path("-") else out
 
 
-def print_unless_written(table: "DataFrame", out: Path | None) -> None:
+def print_unless_written(table: "DataFrame | Iterable[DataFrame]", out: Path | None) -> None:
     from spectralbio.report.tables import table_pieces
 
     if not file_or_none(out):

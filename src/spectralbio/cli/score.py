@@ -13,7 +13,7 @@ from spectralbio.cli.options import (
     Precision,
     Protocol,
     Sheet,
-    Table,
+    TableOrVcf,
     Transcript,
     VariantColumn,
     Variants,
@@ -28,7 +28,7 @@ app = typer.Typer()
 @app.command()
 def score(
     variants: Variants,
-    out: Table = None,
+    out: TableOrVcf = None,
     fasta: Fasta = None,
     gene: Gene = None,
     protocol: Protocol = None,
@@ -43,7 +43,7 @@ def score(
     offset: Offset = 0,
 ) -> None:
     """Score variants. Higher is more damaging."""
-    table = spectralbio.score(
+    spectralbio.score(
         variants,
         fasta=fasta,
         gene=gene,
@@ -56,5 +56,5 @@ def score(
         columns=spectralbio.Columns(variant_column, gene_column, sheet),
         transcript=transcript,
         offset=offset,
+        sink=lambda tables: print_unless_written(tables, out),
     )
-    print_unless_written(table, out)

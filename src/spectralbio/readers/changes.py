@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from spectralbio.status import Kind, Status
+from spectralbio.readers.dna import GenomeChange, parse_dna
+from spectralbio.status import INSTALL_COMMAND, Kind, Status
 from spectralbio.variants import GENE_ID, RESIDUES, THREE_LETTER, TRANSCRIPT, Edit, Site
 
 INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # pasted in from web pages
@@ -44,8 +45,12 @@ _GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S
 _LONGEST_CHANGE, _LONGEST_NAMES = 1000, 100
 _ADVICE = {
     Kind.UNREADABLE: "expected a change such as R175H or p.Arg175His",
-    Kind.DNA: "give the protein change, which VEP or SnpEff can add",
+    Kind.DNA: f"run `{INSTALL_COMMAND}`, or add the protein change with VEP or SnpEff",
 }
+_NOT_CODING = (
+    *(Kind.NO_PROTEIN_CHANGE, Kind.NO_VARIANT, Kind.DNA, Kind.OTHER_ASSEMBLY),
+    *(Kind.INTRONIC, Kind.UTR, Kind.NON_CODING, Kind.OUTSIDE_GENES),
+)
 
 
 class Change(NamedTuple):
@@ -65,6 +70,7 @@ class Change(NamedTuple):
     dna: str | None = None  # as written: c.524G>A, chr17:g.7675088C>T or 17-7675088-C-T
     offset: int = 0  # already added to the positions
     detail: str = ""
+    near_splice_site: bool | None = None  # known once we have translated `dna`
 
     @property
     def status(self) -> Status:
@@ -77,7 +83,7 @@ class Change(NamedTuple):
     @property
     def is_coding(self) -> bool:
         """Whether it says anything about the protein."""
-        return self.kind not in (Kind.NO_PROTEIN_CHANGE, Kind.NO_VARIANT, Kind.DNA)
+        return self.kind not in _NOT_CODING
 
     @property
     def site(self) -> Site | None:
@@ -144,7 +150,8 @@ def parse_change(text: str) -> Change:
                 continue
             if (change := _parse_unnamed(text, words[end.end() :])).kind != Kind.UNREADABLE:
                 return change.named(names)
-    return whole
+    is_dna = whole.kind is Kind.UNREADABLE and isinstance(parse_dna(words), GenomeChange)
+    return Change(text, Kind.DNA, dna=text) if is_dna else whole
 
 
 def _is_protein_id(name: str) -> bool:

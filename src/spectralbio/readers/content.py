@@ -5,7 +5,9 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from ftfy import guess_bytes
 from xopen import xopen
@@ -69,12 +71,28 @@ def stream_blocks(
                 done = file.tell()
 
 
-def read_blocks(path: Path) -> Generator[bytes]:
+class Opened(NamedTuple):
+    """A file whose first block has been looked at. Standard input cannot be opened again."""
+
+    path: Path
+    start: bytes
+    rest: Iterator[bytes]
+
+    def blocks(self) -> Iterator[bytes]:
+        return chain([self.start], self.rest)
+
+
+def open_file(path: Path) -> Opened:
+    rest = stream_blocks(path, display_name(path))
+    return Opened(path, next(rest, b""), rest)
+
+
+def read_blocks(path: Path, blocks: Iterable[bytes] | None = None) -> Generator[bytes]:
     """The blocks of a file that is small enough for its rows to be held in memory."""
     name, size = display_name(path), 0
     if path != STANDARD_INPUT:
         check_limit(path.stat().st_size, MAX_BYTES, "bytes", name)
-    for block in stream_blocks(path, name):
+    for block in blocks or stream_blocks(path, name):
         check_limit(size := size + len(block), MAX_BYTES, "bytes", name)
         yield block
 

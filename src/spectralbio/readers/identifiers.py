@@ -21,7 +21,7 @@ _ID_FORMS = {
     "gene_id": r"(ENSG|HGNC:)\d",
     "transcript": r"([NX]M_|ENST)\d+(\.\d+)?$",
     "protein_id": r"([NX]P_|ENSP)\d+(\.\d+)?$",
-    "dna": r"(\S+:)?[cgn]\.\S",
+    "dna": r"(\S+:)?[cgn]\.\S|(chr)?(\d\d?|[XY])[-:_]\d+[-:_][ACGT]+[-:_/>][ACGT]+$",
     "names": r"([NX]P_|ENSP)[\d.]+(\(\S+\))?:",
 }
 _LIKE_A_SYMBOL = re.compile(r"[A-Z]{2,7}([1-9]\d?[A-Z]{0,2}\d?)?")

@@ -61,7 +61,7 @@ def _goes_without_saying(row: Row, gene: str | None) -> bool:
 
 def _as_json(row: Row) -> str:
     def said(change: Change) -> dict[str, object]:
-        given = change._asdict()
-        return {k: v for k, v in given.items() if k == "text" or v not in (None, False, "")}
+        given, unsaid = change._asdict(), Change._field_defaults
+        return {k: v for k, v in given.items() if k not in unsaid or v != unsaid[k]}
 
     return json.dumps(list(map(said, row)), separators=(",", ":"))

@@ -21,17 +21,19 @@ from spectralbio.readers.columns import (
     listed,
     sample,
 )
+from spectralbio.readers.coordinates import coordinate_columns
 from spectralbio.readers.layouts import Places, titled
 from spectralbio.status import Kind
 
 _ABOUT_DNA = r"\w*(dna|nucleotide|cds|base)\w*|nt\w*|hgvs(c|g|nt)"
 _ABOUT_RESIDUES = r"\w*(aa|res|amino|protein)\w*"
-_ADD_PROTEIN_CHANGES = "add protein changes such as p.Arg175His, which VEP or SnpEff can do"
+_NAME_THE_FOUR = "give four columns titled chromosome, position, ref and alt"
 _MOSTLY_VARIANTS = 0.3
 
 
 def variant_places(table: pl.DataFrame, choice: str | None) -> Places:
-    """One column of changes, or three of wild types, positions and mutants."""
+    """One column of changes, or three of wild types, positions and mutants; or none, where
+    genome coordinates are all there is."""
     if choice:
         names = [choice] if choice in table.columns else choice.split(",")
         if len(names) not in (1, 3):
@@ -39,6 +41,8 @@ def variant_places(table: pl.DataFrame, choice: str | None) -> Places:
         columns = [chosen_column(table, name) for name in names]
     else:
         columns = _named_variant_column(table) or _residue_columns(table) or _by_content(table)
+        if not columns:
+            return {}
     fields = ["change"] if len(columns) == 1 else ["wild_type", "position", "mutant"]
     return {field: [column] for field, column in zip(fields, columns, strict=True)}
 
@@ -78,21 +82,34 @@ def _by_content(table: pl.DataFrame) -> list[str]:
             f"this is a matrix of samples by genes ({listed(table.columns[2:])}): "
             "choose one gene's column with --variant-column"
         )
-    if found := _one_of(table, _holding_changes(table)) or columns_named(table, VARIANT_NAMES)[:1]:
+    if found := _one_of(table, _holding_changes(table)) or _dna_column(table):
+        return found
+    if coordinate_columns(table):
+        return []
+    if found := columns_named(table, VARIANT_NAMES)[:1]:
         return found
     if _is_matrix(table):
         raise SpectralBioError(
             "this is a matrix of positions by amino acids: "
             "reshape it to one variant a row, such as R175H"
         )
-    if any(is_variant(cell) for column in table.columns for cell in sample(table, column)):
-        raise SpectralBioError(f"the variants are given as DNA changes: {_ADD_PROTEIN_CHANGES}")
     if titled(table.columns, "chr(om(osome)?)?") and titled(table.columns, r"(pos|start)\w*"):
-        raise SpectralBioError(f"the variants are genome coordinates: {_ADD_PROTEIN_CHANGES}")
+        raise SpectralBioError(f"the variants are genome coordinates: {_NAME_THE_FOUR}")
     raise SpectralBioError(
         f"no column holds variants such as R175H (the columns are {listed(table.columns)}): "
         "name it with --variant-column"
     )
+
+
+def _dna_column(table: pl.DataFrame) -> list[str]:
+    """The column with most DNA changes. One that is titled as the variant's wins a tie."""
+    columns = dict.fromkeys([*columns_named(table, VARIANT_NAMES), *table.columns])
+    counts = {
+        column: sum(parse_change(cell).kind is Kind.DNA for cell in sample(table, column))
+        for column in columns
+    }
+    best = max(counts, key=counts.__getitem__)
+    return [best] if counts[best] > _MOSTLY_VARIANTS * len(sample(table, best)) else []
 
 
 def _is_matrix(table: pl.DataFrame) -> bool:
@@ -130,10 +147,9 @@ def _residue_columns(table: pl.DataFrame) -> list[str]:
     # An alanine scan has a base's letter in half of its cells, and a list of bases may have an N.
     if bases < 0.9 * len(letters) or titled(wild_type + mutant, _ABOUT_RESIDUES):
         return wild_type + position + mutant
-    if _holding_changes(table):
+    if _holding_changes(table) or _dna_column(table) or coordinate_columns(table):
         return []
-    at = " at genome coordinates" if titled(table.columns, "chr(om(osome)?)?") else ""
     raise SpectralBioError(
-        f"{listed(wild_type + mutant)} hold DNA bases{at}: {_ADD_PROTEIN_CHANGES}; "
+        f"{listed(wild_type + mutant)} hold DNA bases: {_NAME_THE_FOUR}; "
         "or, if they are amino acids, name the three columns with --variant-column"
     )

@@ -1,4 +1,4 @@
-"""An annotated VCF, streamed: a row for each alternate allele."""
+"""A VCF, streamed: a row for each alternate allele."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,12 +16,13 @@ from spectralbio.readers.grids import titled_table
 from spectralbio.readers.layouts import Layout, Places, recognise
 from spectralbio.status import Kind
 
+VCF_MAGIC = b"##fileformat=VCF"
 _CHROM, _POS, _REF, _ALT, _INFO, _FIRST_SAMPLE = 0, 1, 3, 4, 7, 9
 _INFO_ID = re.compile(r"##INFO=<ID=([^,>]+)")
 _PACKED_FIELDS = re.compile(r"""(?:Format|annotations): *'?([^'"]+)""")
 _CHUNK_BYTES = 8_000_000
 # A genotype as text takes 16 bytes, and as a category 4.
-_MANY_SAMPLES, _SHORT_CELL = 100, 12
+MANY_SAMPLES, _SHORT_CELL = 100, 12
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,8 @@ def open_vcf(lines: Iterable[str], name: str) -> Vcf:
 def read_vcf(vcf: Vcf, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]]]:
     """The records, and each allele's change on every annotated transcript."""
     check_limit(len(vcf.titles), MAX_COLUMNS, "columns", name)
-    annotator = _annotator(vcf.meta, name)
-    changes_of = lru_cache(maxsize=10_000)(annotator.layout.changes)
+    annotator = _annotator(vcf.meta)
+    changes_of = lru_cache(maxsize=10_000)(annotator.layout.changes if annotator else lambda _: [])
     changes: list[tuple[Change, ...]] = []
     chunks, lines, size = list[pl.DataFrame](), list[str](), 0
     for line in vcf.records:
@@ -93,7 +94,8 @@ def read_vcf(vcf: Vcf, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]
             changes.append((Change("", Kind.UNREADABLE, detail="fewer than 8 fields"),))
             lines.append(line)
         else:
-            for allele, own in _alleles(record, annotator.notes(record), changes_of):
+            notes = annotator.notes(record) if annotator else []
+            for allele, own in _alleles(record, notes, changes_of):
                 changes.append(own)
                 lines.append("\t".join([*record[:_ALT], allele, *record[_ALT + 1 :]]))
         check_limit(len(changes), MAX_ROWS, "rows", name)
@@ -106,7 +108,11 @@ def read_vcf(vcf: Vcf, name: str) -> tuple[pl.DataFrame, list[tuple[Change, ...]
     return titled_table(vcf.titles, chunks, name), changes
 
 
-def _annotator(meta: list[str], name: str) -> _Annotator:
+def is_annotated(vcf: Vcf) -> bool:
+    return _annotator(vcf.meta) is not None
+
+
+def _annotator(meta: list[str]) -> _Annotator | None:
     declared = {found[1]: line for line in meta if (found := _INFO_ID.match(line))}
     for tag, line in declared.items():
         titles = packed[1].split("|") if (packed := _PACKED_FIELDS.search(line)) else []
@@ -114,10 +120,7 @@ def _annotator(meta: list[str], name: str) -> _Annotator:
             return _Annotator(layout, titles, layout.places(titles), tag)
     if layout := recognise(titles := list(declared)):
         return _Annotator(layout, titles, layout.places(titles))
-    raise SpectralBioError(
-        f"{name} has no protein changes: annotate it first with VEP (--hgvs --symbol), SnpEff, "
-        "bcftools csq or ANNOVAR"
-    )
+    return None
 
 
 def _alleles(
@@ -137,7 +140,7 @@ def _alleles(
         if allele in (*BLANKS, "*"):
             changes = [Change("", Kind.NO_VARIANT)]
         dna = "-".join([record[_CHROM], record[_POS], reference, allele])
-        untranslated = Change(dna, Kind.DNA, dna=dna, detail="this allele has no annotation")
+        untranslated = Change(dna, Kind.DNA, dna=dna)
         yield allele, worth_keeping(changes or [untranslated])
 
 
@@ -147,7 +150,7 @@ def _chunk(lines: list[str], titles: int, earlier: list[pl.DataFrame], name: str
     schema: dict[str, pl.DataType] = {str(i): pl.String() for i in range(width)}
     if earlier:
         schema |= {title: kind for title, kind in earlier[0].schema.items() if title in schema}
-    elif titles > _MANY_SAMPLES and sum(map(len, lines)) < _SHORT_CELL * sum(widths):
+    elif titles > MANY_SAMPLES and sum(map(len, lines)) < _SHORT_CELL * sum(widths):
         schema |= {str(i): pl.Categorical() for i in range(_FIRST_SAMPLE, titles)}
     padded = (line + "\t" * (width - own) for line, own in zip(lines, widths, strict=True))
     return pl.read_csv(

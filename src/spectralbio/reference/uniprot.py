@@ -20,6 +20,8 @@ from spectralbio.reference.web import TIMEOUT_SECONDS, describe, patient_session
 from spectralbio.variants import ACCESSION, SYMBOL, TRANSCRIPT, Protein, unversioned
 
 _REVIEWED_HUMAN = "reviewed:true AND organism_id:9606"
+_LIST_OF_NAMES = {"query": _REVIEWED_HUMAN, "fields": "accession,gene_names", "size": "500"}
+_WITH_ISOFORMS = {"includeIsoform": "true"}
 # The list takes about 41 pages, and an accession one.
 _PAGES_OF_NAMES, _PAGES_OF_ENTRIES = 100, 4
 _DOMAIN_TYPES = ("Domain", "Region", "Repeat", "Zinc finger")
@@ -103,14 +105,25 @@ class UniProt:
         }
         return any(entry.isoforms.get(name, name) in own for name in map(unversioned, ids))
 
+    def cached(self, symbol: str) -> list[Protein]:
+        """A gene's canonical sequences, if earlier lookups left them here. Nothing is sent."""
+        entries = self._saved(symbol)
+        for accession in self._kept_names.accessions_of(symbol):
+            kept = self._kept(_query(f"accession:{accession}") | _WITH_ISOFORMS, _ENTRIES) or []
+            entries += [entry for entry in kept if entry.accession == accession]
+        return [Protein(symbol, entry.sequence, entry.accession) for entry in entries]
+
+    @cached_property
+    def _kept_names(self) -> Names:
+        return Names(self._kept(_LIST_OF_NAMES, _NAMES) or [])
+
     def has_symbol(self, name: str) -> bool:
         return name.isupper() and bool(self._names.accessions_of(name))
 
     @cached_property
     def _names(self) -> Names:
-        query = {"query": _REVIEWED_HUMAN, "fields": "accession,gene_names", "size": "500"}
         what = "the list of human proteins"
-        return Names(self._fetch(query, what, _NAMES, parse_named, _PAGES_OF_NAMES))
+        return Names(self._fetch(_LIST_OF_NAMES, what, _NAMES, parse_named, _PAGES_OF_NAMES))
 
     def _saved(self, symbol: str) -> list[Entry]:
         """Version 0.1.0 searched by symbol, and what it kept still serves without a network."""
@@ -145,7 +158,7 @@ class UniProt:
         raise NoEntryError(f"UniProt has no reviewed human protein named {accession}")
 
     def _search(self, term: str, *, isoforms: bool = False) -> list[Entry]:
-        query = _query(term) | ({"includeIsoform": "true"} if isoforms else {})
+        query = _query(term) | (_WITH_ISOFORMS if isoforms else {})
         return self._fetch(query, term.rpartition(":")[2], _ENTRIES, parse_entry, _PAGES_OF_ENTRIES)
 
     def _fetch(

@@ -3,7 +3,7 @@
 import io
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -33,19 +33,36 @@ def table_bytes(table: pl.DataFrame, suffix: str = ".tsv") -> bytes:
     return b"".join(table_pieces(table, suffix))
 
 
-def table_pieces(table: pl.DataFrame, suffix: str = ".tsv") -> Iterator[bytes]:
-    """Text comes some rows at a time, so that a large table is never held twice."""
+def table_pieces(
+    table: pl.DataFrame | Iterable[pl.DataFrame], suffix: str = ".tsv"
+) -> Iterator[bytes]:
+    """Of a table, or of its blocks of rows. Text comes some rows at a time, so that a large table
+    is never held twice."""
+    blocks = iter([table] if isinstance(table, pl.DataFrame) else table)
     buffer, suffix = io.BytesIO(), suffix.lower()
     if suffix == ".parquet":
-        table.write_parquet(buffer)
+        _write_parquet(blocks, buffer)
     elif suffix == ".xlsx":
-        _write_xlsx(_flat(table), buffer)
+        _write_xlsx(_flat(pl.concat(blocks)), buffer)
     else:
-        yield from _text_pieces(table, "," if suffix == ".csv" else "\t")
+        for number, block in enumerate(blocks):
+            yield from _text_pieces(block, "," if suffix == ".csv" else "\t", titled=not number)
     yield buffer.getvalue()
 
 
-def _text_pieces(table: pl.DataFrame, separator: str) -> Iterator[bytes]:
+def _write_parquet(blocks: Iterator[pl.DataFrame], buffer: io.BytesIO) -> None:
+    first, second = next(blocks), next(blocks, None)
+    if second is None:
+        first.write_parquet(buffer)
+        return
+    from pyarrow.parquet import ParquetWriter
+
+    with ParquetWriter(buffer, first.head(0).to_arrow().schema, compression="zstd") as writer:
+        for block in chain([first, second], blocks):
+            writer.write_table(block.to_arrow())
+
+
+def _text_pieces(table: pl.DataFrame, separator: str, *, titled: bool) -> Iterator[bytes]:
     text = pl.col(pl.String)
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
     defused = pl.when(risky).then("'" + text).otherwise(text).name.keep()
@@ -56,7 +73,7 @@ def _text_pieces(table: pl.DataFrame, separator: str) -> Iterator[bytes]:
         rows.columns = list(map(str, range(rows.width)))  # a title such as "*" is no pattern
         rows = rows.with_columns(defused)
         rows.columns = titles
-        yield rows.write_csv(separator=separator, include_header=not start).encode()
+        yield rows.write_csv(separator=separator, include_header=titled and not start).encode()
 
 
 def _flat(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,11 +1,12 @@
 """Put each row's change on a protein, or say why it has no place."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from spectralbio.readers.changes import Change
 from spectralbio.reference.proteins import Found, Proteins
+from spectralbio.scoring.isoforms import Choice, choose_isoform
 from spectralbio.scoring.transcripts import Numbering, Standing, judge, linked
 from spectralbio.status import OK, Kind, Status
 from spectralbio.variants import Edit, Protein
@@ -56,37 +57,69 @@ def place(
     rows: Sequence[Row], proteins: Proteins, *, score_start_loss: bool
 ) -> tuple[list[Placed], list[str]]:
     """Each row's place, and notes on numberings that do not fit their sequence."""
-    distinct = dict.fromkeys(rows)
-    completed = linked(dict.fromkeys(change for row in distinct for change in row))
+    distinct = {row: _on_mane(row, proteins) for row in dict.fromkeys(rows)}
+    completed = linked(dict.fromkeys(change for row in distinct.values() for change in row))
     blank_is_unknown = _blank_is_unknown(completed.values(), proteins)
     found = _find(completed.values(), proteins, blank_is_unknown)
     located = {change: own for change, own in found.items() if isinstance(own, Found)}
+    choices = _choose_isoforms(located, proteins)
+    located |= {change: Found(choice.protein) for change, choice in choices.items()}
     numberings = judge(located, proteins.transcript)
 
     def option(change: Change) -> Option:
         if numbering := numberings.get(change):
-            return Option(change, _status(change, numbering, score_start_loss), numbering)
+            status = _status(change, numbering, score_start_loss)
+            if status == OK and change in choices and change.site:
+                status = choices[change].doubts.get(change.site, OK)
+            return Option(change, status, numbering)
         absent = found.get(change)
         return Option(
             change, absent if change.edit and isinstance(absent, Status) else change.status
         )
 
     placed, used = {}, dict[Numbering, None]()
-    for row in distinct:
-        changes = [completed[change] for change in row]
+    for row, kept in distinct.items():
+        changes = [completed[change] for change in kept]
         changes = [c for c in changes if proteins.is_chosen(c.transcript_ids)] or changes
         change, status, numbering = _choose(list(map(option, changes)))
         if numbering and change.edit:
             used[numbering] = None
-            where = (numbering.protein, change.edit) if status == OK else (None, None)
-            placed[row] = Placed(
-                numbering.protein.name, change.label, status, change.transcript, *where
-            )
+            gene: str | None = numbering.protein.name
         else:
             is_ours = not (change.edit or change.gene or change.gene_id or blank_is_unknown)
+            is_ours &= change.kind is not Kind.OUTSIDE_GENES
             gene = proteins.only_name if is_ours else change.gene or change.gene_id
-            placed[row] = Placed(gene, change.label, status, change.transcript)
-    return [placed[row] for row in rows], list(filter(None, map(Numbering.note, used)))
+        protein, edit = (
+            (numbering.protein, change.edit) if numbering and status == OK else (None, None)
+        )
+        placed[row] = Placed(
+            gene, change.label, status, change.transcript, protein, edit, change.near_splice_site
+        )
+    notes = [*dict.fromkeys(choice.note for choice in choices.values()), *map(Numbering.note, used)]
+    return [placed[row] for row in rows], list(filter(None, notes))
+
+
+def _on_mane(row: Row, proteins: Proteins) -> Row:
+    """Where MANE has one of a gene's altered transcripts, its others need no lookup."""
+    if len(row) == 1 or proteins.transcript or not proteins.mane:
+        return row
+    in_mane = [change for change in row if proteins.is_in_mane(change.transcript_ids)]
+    answered = {change.gene for change in in_mane if change.is_coding}
+    return tuple(change for change in row if change in in_mane or change.gene not in answered)
+
+
+def _choose_isoforms(located: Mapping[Change, Found], proteins: Proteins) -> dict[Change, Choice]:
+    """For the changes that name no transcript, where MANE gave the sequence."""
+    bare = defaultdict(list)
+    for change, found in located.items() if proteins.mane else ():
+        if not change.transcript:
+            bare[found.protein].append(change)
+    choices: dict[Change, Choice] = {}
+    for protein, changes in bare.items():
+        if isoforms := proteins.isoforms(protein):
+            choice = choose_isoform(isoforms, {change.site for change in changes if change.site})
+            choices |= dict.fromkeys(changes, choice)
+    return choices
 
 
 def _blank_is_unknown(changes: Collection[Change], proteins: Proteins) -> bool:

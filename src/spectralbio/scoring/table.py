@@ -1,7 +1,7 @@
 """Score a user's table: every row comes back, in order, with a score or the reason for none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -92,8 +92,8 @@ def status_counts(rows: Sequence[Placed]) -> dict[str, int]:
     return dict(Counter(row.status.kind.value for row in rows).most_common())
 
 
-def summary(rows: Sequence[Placed]) -> str:
-    return ", ".join(f"{count:,} {kind}" for kind, count in status_counts(rows).items())
+def summary(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in Counter(counts).most_common())
 
 
 def _splicing(row: Placed) -> Codon | bool | None:
@@ -112,4 +112,5 @@ def _reasons(rows: Sequence[Placed]) -> str:
         for status, _ in statuses.most_common()
         if status.detail and status.kind not in (Kind.MISMATCH, Kind.OUTSIDE)
     ]
-    return f"{summary(rows)} ({advice[0]})" if advice else summary(rows)
+    counts = summary(status_counts(rows))
+    return f"{counts} ({advice[0]})" if advice else counts

@@ -21,6 +21,10 @@ def creating(folder: Path, schema: str) -> Iterator[sqlite3.Connection]:
         database.commit()
 
 
+def has_database(folder: Path) -> bool:
+    return (folder / _FILE).exists()
+
+
 def query(folder: Path, statement: str, *values: object) -> list[Any]:
     """A connection for each query costs little, and is safe across threads and forks."""
     address = f"{(folder / _FILE).as_uri()}?mode=ro&immutable=1"

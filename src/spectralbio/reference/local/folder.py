@@ -9,13 +9,14 @@ import platformdirs
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.files import read_json, write_json
+from spectralbio.status import INSTALL_COMMAND as INSTALL_COMMAND
+from spectralbio.variants import Protein
 
 if TYPE_CHECKING:
     from spectralbio.reference.local.mammals import Mammals
     from spectralbio.reference.local.mane import Mane
     from spectralbio.reference.swissprot import SwissProt
 
-INSTALL_COMMAND = "spectralbio reference install"
 # We write nowhere else, so a user's files can share the folder. The number is the stored format.
 _OWN_FOLDER = "spectralbio-reference-v1"
 _MANIFEST = "manifest.json"
@@ -82,6 +83,14 @@ class Reference:
         from spectralbio.reference.swissprot import SwissProt
 
         return SwissProt(folder)
+
+    def canonical(self, gene: str) -> list[Protein]:
+        """UniProt's canonical sequences of a human gene, if Swiss-Prot is installed."""
+        if not (folder := self._folder_of("swissprot")):
+            return []
+        from spectralbio.reference.local.canonical import canonical_proteins
+
+        return canonical_proteins(folder, gene)
 
     def _folder_of(self, name: str) -> Path | None:
         folder = next((self.folder / p.subfolder for p in self.parts if p.name == name), None)

@@ -30,7 +30,8 @@ def read_transcripts(summary: Path, gtf: Path, rna: Path) -> Iterator[tuple[Tran
     rows, layouts = _read_summary(summary), _read_gtf(gtf)
     _check_complete(gtf, sorted(rows.keys() - layouts.keys()), len(rows))
     pending = rows.keys() & layouts.keys()
-    for name, bases in fasta_records(rna):
+    for header, bases in fasta_records(rna):
+        name = header.partition(" ")[0]
         if name in pending:
             pending.remove(name)
             row = rows[name]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from spectralbio.reference.local.canonical import build_canonical, human_protein
 from spectralbio.reference.local.mammals import build_mammals
 from spectralbio.reference.local.mane import build_mane
 from spectralbio.reference.local.sources import SourceError, fasta_records
@@ -38,17 +39,20 @@ def _build_mane(files: list[Path], folder: Path) -> str:
 
 def _build_swissprot(files: list[Path], folder: Path) -> str:
     """The file does not name its release, so its count of sequences stands for one."""
-    (path,), count = files, 0
+    (path,), count, human = files, 0, []
 
     def sequences() -> Iterator[str]:
         nonlocal count
-        for name, sequence in fasta_records(path):
+        for header, sequence in fasta_records(path):
             if not (sequence.isascii() and sequence.isalpha()):
-                raise SourceError(path, f"{name[:40]} is not a protein")
+                raise SourceError(path, f"{header[:40]} is not a protein")
             count += 1
+            if protein := human_protein(header, sequence):
+                human.append(protein)
             yield sequence
 
     build_index(sequences(), folder)
+    build_canonical(human, folder)
     return f"{count}seqs"
 
 

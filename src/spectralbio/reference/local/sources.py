@@ -1,15 +1,12 @@
 """Streaming the published files from which the parts are built."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from isal import isal_zlib
-from xopen import xopen
-
 from spectralbio.errors import SpectralBioError
 from spectralbio.progress import progress_bar
+from spectralbio.readers.content import stream_blocks
 
 _BLOCK_BYTES = 1 << 20
 _LONGEST_RECORD = 1 << 26
@@ -45,25 +42,20 @@ def records(path: Path, separator: str) -> Iterator[str]:
 
 
 def fasta_records(path: Path) -> Iterator[tuple[str, str]]:
-    """Each header's first word, and its sequence."""
+    """Each header, and its sequence."""
     found = records(path, "\n>")
     record = next(found, "")
     if not record.startswith(">"):
         raise SourceError(path, "it is not FASTA")
     while record:
         header, _, body = record.removeprefix(">").partition("\n")
-        yield header.partition(" ")[0], body.replace("\n", "").upper()
+        yield header, body.replace("\n", "").upper()
         record = next(found, "")
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file, progress_bar(f"Indexing {path.name}", path.stat().st_size) as add:
-        done = 0
+    with progress_bar(f"Indexing {path.name}", path.stat().st_size) as advance:
         try:
-            with xopen(file, "rb", threads=0) as stream:
-                while block := stream.read(_BLOCK_BYTES):
-                    add(file.tell() - done)
-                    done = file.tell()
-                    yield block
-        except (EOFError, OSError, zlib.error, isal_zlib.error) as error:
+            yield from stream_blocks(path, "it", _BLOCK_BYTES, advance)
+        except (SpectralBioError, OSError, EOFError) as error:
             raise SourceError(path, error) from error
