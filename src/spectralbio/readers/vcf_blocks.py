@@ -18,6 +18,7 @@ from spectralbio.readers.vcf import Vcf, open_vcf
 FIXED_FIELDS = 8
 # Each byte is one character in this encoding, so any text comes back as it was.
 VERBATIM = "latin-1"
+_MOST_RECORDS = 40_000  # in a block; each takes a few kB while its fields are written
 _PLACES = dict(zip(Allele._fields, (0, 1, 3, 4), strict=True))
 
 
@@ -35,8 +36,9 @@ class SpooledVcf:
             block = isal_zlib.decompress(self.spool.read(size))
             text = block.decode(VERBATIM) if verbatim else content.decode(block, self.name)
             lines = pl.Series("line", [text]).str.split("\n").explode()
-            if len(lines := lines.filter(lines.str.strip_chars(" \t") != "")):
-                yield lines
+            lines = lines.filter(lines.str.strip_chars(" \t") != "")
+            for start in range(0, len(lines), _MOST_RECORDS):
+                yield lines.slice(start, _MOST_RECORDS)
 
 
 def _split_header(file: content.Opened) -> tuple[Vcf, Iterator[bytes]]:
