@@ -21,7 +21,8 @@ install: .venv/installed
 
 demo: .venv/installed-tool
 	.venv/bin/spectralbio example -o demo
-	.venv/bin/spectralbio audit demo/BRCA1_variants.tsv --fasta demo/BRCA1.fasta -o demo
+	.venv/bin/spectralbio evaluate demo/BRCA1_variants.tsv --fasta demo/BRCA1.fasta \
+	  --domains demo/BRCA1_domains.tsv -o demo/evaluation
 
 lint: install
 	.venv/bin/ruff check .

@@ -57,7 +57,8 @@ def weights():
 
 @pytest.fixture(scope="session")
 def pinned():
-    pins = {p.name: p for name in ("data", "tests") for p in read_pins(ROOT / name / "pins.tsv")}
+    folders = ("data", "tests", "tests/report")
+    pins = {p.name: p for name in folders for p in read_pins(ROOT / name / "pins.tsv")}
 
     def get(name):
         try:
@@ -94,8 +95,8 @@ def open_page(browser):
     """Open a report, and fail if it errs, asks for anything or is wider than its window."""
     problems = []
 
-    def open_(path, width=1100):
-        page = browser.new_page(viewport={"width": width, "height": 900})
+    def open_(path, width=1100, **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda r: r.url == path.as_uri() or problems.append(r.url))

@@ -8,6 +8,7 @@ from spectralbio.errors import SpectralBioError
 if TYPE_CHECKING:
     from spectralbio.api.audit import Audit, audit
     from spectralbio.api.cohort import cohort
+    from spectralbio.api.evaluate import Evaluation, evaluate
     from spectralbio.api.scan import scan
     from spectralbio.api.scan_all import scan_all
     from spectralbio.api.score import score
@@ -17,16 +18,23 @@ if TYPE_CHECKING:
 __all__ = [
     "Audit",
     "Columns",
+    "Evaluation",
     "SpectralBioError",
     "audit",
     "cohort",
+    "evaluate",
     "scan",
     "scan_all",
     "score",
     "verify",
 ]
 
-_HOMES = {"Audit": "api.audit", "Columns": "readers.columns", "verify": "study.release.verify"}
+_HOMES = {
+    "Audit": "api.audit",
+    "Columns": "readers.columns",
+    "Evaluation": "api.evaluate",
+    "verify": "study.release.verify",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
-from support import SEQUENCE, made_up_protein, substitutions
+from support import SEQUENCE, substitutions
 
 from spectralbio import SpectralBioError, audit, scan, score
 
@@ -83,29 +83,6 @@ def test_too_few_labels_give_no_verdict_and_opposite_ones_cancel(fasta, tiny, tm
     text = open_page(tmp_path / "report.html").inner_text("main")
     assert "too few labels (1 pathogenic, 0 benign)" in text
     assert "1 substitution(s) with opposite labels" in text
-
-
-def test_the_map_of_a_long_protein_shows_values_and_marks(tmp_path, tiny, open_page):
-    sequence = made_up_protein(5000)
-    (tmp_path / "p.fasta").write_text(f">{ATTACK.replace(' ', '/')}\n{sequence}\n")
-    variant = f"{sequence[4965]}4966{'V' if sequence[4965] != 'V' else 'A'}"
-    mine = pl.DataFrame({"variant": [variant, "M1V"], "label": ["Pathogenic", "Benign"]})
-    result = scan(tmp_path / "p.fasta", model=tiny, out=tmp_path, variants=mine)
-    assert result.height == 5000 * 19
-    assert pl.read_csv(tmp_path / "scores.tsv", separator="\t", schema=result.schema).equals(result)
-
-    page = open_page(tmp_path / "report.html")
-    assert page.locator("img").count() == 0
-    strip = page.locator("#strips canvas").last
-    strip.scroll_into_view_if_needed()
-    assert strip.bounding_box()["width"] >= 80 * 12
-    row = "AV".index(variant[-1])
-    strip.hover(position={"x": 20 + 5.5 * 12, "y": 46 + (row + 0.5) * 12})
-    expected = result.filter(variant=variant)["score"][0]
-    assert page.inner_text("#tip").startswith(f"{variant}  {expected:.3f}")
-    assert page.inner_text("#tip").endswith("yours: pathogenic")
-    page.wait_for_function("() => document.querySelector('#strips').lastChild.width > 1000")
-    assert "start-loss" in page.inner_text("main")
 
 
 def test_a_region_is_inclusive_and_checked(fasta, tiny):

@@ -1,7 +1,6 @@
 """Test whether covariance helps on a user's labelled or measured variants."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -15,18 +14,19 @@ from spectralbio.api.common import (
     report_paths,
     result_table,
 )
+from spectralbio.api.context import provenance
+from spectralbio.api.outcomes import check_direction, distinct_outcomes, protein_names
 from spectralbio.constants import paper_constants
-from spectralbio.errors import SpectralBioError
-from spectralbio.evaluation.audit import ProteinAudit, add_blends, audit_protein
+from spectralbio.evaluation.audit import DEFAULT_SCORE, ProteinAudit, add_blends, audit_protein
 from spectralbio.files import json_bytes, to_plain, write_together
 from spectralbio.progress import log
-from spectralbio.readers.columns import Columns, listed
-from spectralbio.readers.outcomes import Outcomes, read_outcomes
+from spectralbio.readers.columns import Columns
+from spectralbio.readers.outcomes import read_outcomes
 from spectralbio.readers.tables import Variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.report.pages import render
 from spectralbio.report.tables import table_bytes
-from spectralbio.scoring.methods import Method, choose_method
+from spectralbio.scoring.methods import DEFAULT_PROTOCOL, Method, choose_method
 from spectralbio.scoring.table import Plan, status_counts
 
 FORMAT_VERSION = 1
@@ -63,19 +63,18 @@ def audit(
     long_context, window = (
         choose_method(name, model, precision) for name in ("likelihood", "paper")
     )
-    if higher_is not in (None, "fit", "damaging"):
-        raise SpectralBioError(f"--higher-is takes fit or damaging, not {higher_is!r}")
+    default = choose_method(None, model, precision or "exact")
+    check_direction(higher_is)
     paths = report_paths(out, _FILES, variants, fasta)
     proteins = Proteins(fasta, gene, transcript)
     table = read_table(variants, columns, proteins, offset)
     outcomes = read_outcomes(table.columns, outcome_column, OUR_COLUMNS, higher_is)
     plan = plan_table(table, proteins, long_context.protocol)
-    rows, notes = _distinct_outcomes(plan, outcomes)
-    rows = rows.hstack(_features(plan, long_context, window))
+    rows, notes = distinct_outcomes(plan, outcomes)
+    rows = rows.hstack(_features(plan, long_context, window, default))
 
-    audits, scored, names = {}, [], Counter(protein.name for protein in plan.work)
-    for protein, own in zip(plan.work, rows.partition_by("protein"), strict=True):
-        name = protein.name if names[protein.name] == 1 else f"{protein.name} {protein.accession}"
+    audits, scored = {}, []
+    for name, own in zip(protein_names(plan).values(), rows.partition_by("protein"), strict=True):
         scored.append(add_blends(own, params.score.alpha))
         audits[name] = audit_protein(
             name,
@@ -86,9 +85,12 @@ def audit(
             settings=params.statistics,
         )
     features = pl.concat(scored).drop("protein", "variant", "position")
-    result = result_table(plan, features.select(pl.exclude("outcome"), "outcome"), table)
-    plan = Plan(plan.rows, plan.work, [*plan.notes, *notes])
+    result = result_table(
+        plan, features.select(pl.exclude("outcome", DEFAULT_SCORE), "outcome"), table
+    )
+    plan = replace(plan, notes=[*plan.notes, *notes])
     if paths:
+        source = provenance(plan, default)
         metrics = {
             "format": FORMAT_VERSION,
             "outcome": {"column": outcomes.column, "kind": outcomes.kind},
@@ -96,6 +98,8 @@ def audit(
                 "long_context": long_context.model.name,
                 "window": window.model.name,
             },
+            "sequences": source.sequences,
+            "reference": source.reference,
             "alpha": params.score.alpha,
             "statistics": params.statistics.model_dump(),
             "rows": status_counts(plan.rows),
@@ -111,41 +115,16 @@ def audit(
     return Audit(result, audits)
 
 
-def _features(plan: Plan, long_context: Method, window: Method) -> pl.DataFrame:
-    if window.model.name == long_context.model.name:
-        window = window._replace(model=long_context.model)
-    for method in (long_context, window):
-        method.model.announce(method.protocol.jobs(plan.work))
-    likelihood, covariance = (m.protocol.score(plan.work, m.model) for m in (long_context, window))
-    return likelihood.hstack(covariance.drop("score"))
-
-
-def _distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, list[str]]:
-    """A row per substitution. Repeated measurements are averaged; opposite labels cancel."""
-    given = pl.DataFrame({"at": plan.places(), "outcome": outcomes.values}).drop_nulls()
-    means = given.group_by("at").agg(pl.col("outcome").sort().mean())
-    notes = []
-    if outcomes.kind == "labels":
-        agreed = means.filter(pl.col("outcome").is_in([0.0, 1.0]))
-        if opposed := means.height - agreed.height:
-            notes.append(f"{opposed} substitution(s) with opposite labels count as unlabelled")
-        means = agreed
-    if outcomes.one_is_fit:
-        notes.append(f"1 in {outcomes.column!r} is read as fit, so 0 counts as pathogenic")
-    if outcomes.unreadable:
-        notes.append(
-            f"{outcomes.unreadable.total()} value(s) of {outcomes.column!r} were not understood "
-            f"and count as missing: {listed(list(outcomes.unreadable))}"
-        )
-    distinct = pl.DataFrame(
-        [
-            (number, str(change), change.start)
-            for number, changes in enumerate(plan.work.values())
-            for change in changes
-        ],
-        ["protein", "variant", "position"],
-        orient="row",
+def _features(plan: Plan, long_context: Method, window: Method, default: Method) -> pl.DataFrame:
+    """The default score comes too, where the model has one: it costs a pass for each tile."""
+    methods = [long_context, window]
+    if default.protocol.name == DEFAULT_PROTOCOL:
+        methods.append(default)
+    loaded = {method.model.name: method.model for method in methods}
+    for protocol, model, _ in methods:
+        loaded[model.name].announce(protocol.jobs(plan.work))
+    likelihood, covariance, *calibrated = (
+        protocol.score(plan.work, loaded[model.name]) for protocol, model, _ in methods
     )
-    return distinct.with_row_index("at").join(means, "at", "left", maintain_order="left").drop(
-        "at"
-    ), notes
+    beside = [table["score"].alias(DEFAULT_SCORE) for table in calibrated]
+    return likelihood.hstack([*covariance.drop("score"), *beside])

@@ -1,12 +1,11 @@
 """Score every substitution of a protein."""
 
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from spectralbio.api.common import (
-    OUR_COLUMNS,
     AnyPath,
     log_summary,
     page_mark,
@@ -14,6 +13,8 @@ from spectralbio.api.common import (
     read_table,
     report_paths,
 )
+from spectralbio.api.context import checked_region, known_domains, provenance
+from spectralbio.api.overlay import read_overlay
 from spectralbio.errors import SpectralBioError
 from spectralbio.execution.executors import Executor
 from spectralbio.execution.parts import substitution_frame
@@ -22,20 +23,21 @@ from spectralbio.files import write_together
 from spectralbio.progress import log
 from spectralbio.readers.changes import Change
 from spectralbio.readers.columns import Columns
-from spectralbio.readers.outcomes import read_labels
 from spectralbio.readers.tables import Variants, VariantTable
 from spectralbio.reference.proteins import Link, Proteins
-from spectralbio.report.scan import Marked, scan_page
+from spectralbio.report.scale import scale_of
+from spectralbio.report.scan import Overlay, Scan
+from spectralbio.report.slide import SLIDE_FILE, SLIDE_MARK
+from spectralbio.report.structure import STRUCTURE_MARK, read_structure
 from spectralbio.report.tables import table_bytes
 from spectralbio.scoring.methods import choose_method
-from spectralbio.scoring.placement import place
-from spectralbio.scoring.protocols import Protocol
-from spectralbio.status import Kind, Status
+from spectralbio.status import Kind
 from spectralbio.variants import RESIDUES, SYMBOL, TRANSCRIPT, Protein, saturate
 
 _FILES = {
     "scores.tsv": rb"gene\tvariant\tscore\t.*\tstatus\twild_type\tposition\tmutant\n",
     "report.html": page_mark(rb".*: every substitution"),
+    SLIDE_FILE: SLIDE_MARK,
 }
 
 
@@ -45,6 +47,9 @@ def scan(
     gene: str | None = None,
     region: tuple[int, int] | None = None,
     variants: Variants | None = None,
+    outcome_column: str | None = None,
+    domains: AnyPath | None = None,
+    structure: AnyPath | None = None,
     out: AnyPath | None = None,
     protocol: str | None = None,
     model: str | None = None,
@@ -56,23 +61,27 @@ def scan(
     offset: int = 0,
 ) -> pl.DataFrame:
     """A row for each substitution of a FASTA file's protein, or of a symbol, accession or
-    transcript. `region` is inclusive. With `out`, that folder gets scores.tsv and report.html,
-    on which `variants` are marked."""
+    transcript. `region` is inclusive. With `out`, that folder gets scores.tsv, report.html and
+    a figure, on which `variants` are marked, and a copy of `structure` that holds site scores."""
     method, runner = choose_method(protocol, model, precision), Executor(executor, workers)
     if offset and variants is None:
         raise SpectralBioError("--offset moves the positions of --variants: give both, or neither")
-    paths = report_paths(out, _FILES, protein, variants)
+    if outcome_column and variants is None:
+        raise SpectralBioError("--outcome-column is a column of --variants: give both, or neither")
+    if structure and not out:
+        raise SpectralBioError("the structure is copied to a folder: give `out` too")
+    inputs = (protein, variants, domains, structure)
+    paths = report_paths(out, _FILES, *inputs)
     proteins, target = _target(str(protein), gene, transcript)
-    first, last = region or (1, len(target.sequence))
-    if not 1 <= first <= last <= len(target.sequence):
-        raise SpectralBioError(
-            f"region {first}-{last} is not within {target.name} (1-{len(target.sequence)})"
-        )
-    marked = []
+    first, last = checked_region(region, target)
+    annotated, notes = known_domains([target] if out or domains else [], domains)
+    overlay = Overlay()
     if variants is not None:
-        marked = _marked(
-            read_table(variants, columns, proteins, offset), proteins, target, method.protocol
-        )
+        table = read_table(variants, columns, proteins, offset)
+        overlay = read_overlay(table, proteins, target, method.protocol, outcome_column)
+    matched = read_structure(Path(structure), target, first, last) if structure else None
+    if matched:
+        paths += report_paths(out, {matched.file_name: STRUCTURE_MARK}, *inputs)
 
     every = saturate(target.sequence, range(first, last + 1))
     changes = [
@@ -87,11 +96,18 @@ def scan(
     folder = Path(out, "parts") if out else None
     result = plan.spread(score_plan(plan, method, runner, folder))
     result = result.hstack(substitution_frame(every))
+    plan = replace(plan, notes=[*plan.notes, *overlay.notes, *notes])
     if paths:
-        page = scan_page(
-            target, result, marked, f"{method.protocol.name} protocol, {method.model.name}"
-        )
-        write_together({paths[0]: table_bytes(result), paths[1]: page.encode()})
+        scale, source = scale_of(method.protocol, result), provenance(plan, method)
+        spans = annotated[target].spans if annotated else []
+        drawn = Scan(target, result, overlay, spans, scale, source)
+        slide = drawn.slide()
+        said = [*filter(None, [method.note]), *plan.notes]
+        files = [table_bytes(result), drawn.page(slide, said, matched).encode(), slide.encode()]
+        if matched:
+            files.append(matched.with_scores(drawn.site_scores))
+            log.info("%s", matched.summary)
+        write_together(dict(zip(paths, files, strict=True)))
     log_summary(plan, method)
     return result
 
@@ -109,22 +125,3 @@ def _target(name: str, gene: str | None, transcript: str | None) -> tuple[Protei
             f"UniProt does not list {transcript} for {name}: scan a FASTA file of its protein"
         )
     return proteins, proteins.only
-
-
-def _marked(
-    table: VariantTable, proteins: Proteins, target: Protein, method: Protocol
-) -> list[Marked]:
-    rows, notes = place(table.changes, proteins, score_start_loss=method.scores_start_loss)
-    for note in (*notes, *table.notes):
-        log.warning("%s", note)
-    labels = [None] * len(rows)
-    with suppress(SpectralBioError):  # labels only colour the marks
-        labels = read_labels(table.columns, OUR_COLUMNS).to_list()
-    return [
-        Marked(
-            row.variant,
-            label,
-            Status(Kind.OTHER_ISOFORM) if row.protein not in (None, target) else row.status,
-        )
-        for row, label in zip(rows, labels, strict=True)
-    ]

@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
-from scipy.stats import rankdata
 
 from spectralbio.constants import Statistics
 from spectralbio.evaluation.columns import BASELINES
+from spectralbio.evaluation.outcomes import (
+    DIRECTIONS,
+    Discordant,
+    by_residue,
+    count_outcomes,
+    damage,
+    discordant,
+    performance,
+    shortage,
+    with_outcome,
+)
 from spectralbio.stats.blend import Scores, min_max, mix, values
 from spectralbio.stats.bootstrap import Bootstrap, Estimate
 from spectralbio.stats.nested import (
@@ -17,13 +26,10 @@ from spectralbio.stats.nested import (
     nested_cv,
     sweep_alpha,
 )
-from spectralbio.stats.outcome import Outcome, roc_curve
+from spectralbio.stats.outcome import roc_curve
 from spectralbio.stats.permutation import Null, alignment_nulls
 
-FEWEST_PER_CLASS = 10
-FEWEST_MEASUREMENTS = 30
-FEWEST_SITES = 5
-_DISCORDANT_SHOWN = 5
+DEFAULT_SCORE = "default_score"  # a column of the rows, where the model has a calibrated score
 _SCORES = ("score", "ll_proper", "frob_dist", "pair", "blend")
 _EFFECTS = {"positive": "improves", "negative": "worsens", "ambiguous": "does not clearly change"}
 
@@ -39,14 +45,6 @@ class BaselineTest:
 
 
 @dataclass(frozen=True)
-class Discordant:
-    variant: str
-    outcome: float
-    score: float
-    percentile: float
-
-
-@dataclass(frozen=True)
 class Findings:
     metric: str
     higher_is: str
@@ -54,6 +52,7 @@ class Findings:
     baselines: dict[str, BaselineTest]
     discordant: list[Discordant]
     roc: dict[str, list[tuple[float, float]]]
+    default_score: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -90,29 +89,18 @@ def audit_protein(
     settings: Statistics,
 ) -> ProteinAudit:
     """`rows` has a row per substitution: variant, position, outcome, the features and blends."""
-    known = rows.drop_nulls("outcome").sort("position", "variant")
-    counts = {"scored": rows.height, "with_outcome": known.height}
-    counts["residues"] = known["position"].n_unique()
-    if binary:
-        counts["pathogenic"] = int(known["outcome"].sum())
-        counts["benign"] = known.height - counts["pathogenic"]
-    if shortage := _shortage(known, binary):
-        return ProteinAudit(counts, note=f"No verdict for {name}: {shortage}.")
-
-    scores = {column: values(known, column) for column in _SCORES}
-    outcome, sites = Outcome(values(known, "outcome"), binary), known["position"].to_numpy()
-    if not binary:
-        if not higher_is:
-            trend = Bootstrap(outcome, {"score": scores["score"]}, settings, sites).estimate(
-                "score"
-            )
-            higher_is = {"positive": "damaging", "negative": "fit"}.get(trend.sign)
+    known, counts = with_outcome(rows), count_outcomes(rows, binary)
+    if reason := shortage(known, binary, "an audit"):
+        return ProteinAudit(counts, note=f"No verdict for {name}: {reason}.")
+    if not binary and not higher_is:
+        higher_is = DIRECTIONS.get(performance(known, damage(known, binary, None), settings).sign)
         if not higher_is:
             advice = "likelihood does not show which way the measurements run; give --higher-is"
             return ProteinAudit(counts, note=f"No verdict for {name}: {advice}.")
-        outcome = Outcome(outcome.values * (1 if higher_is == "damaging" else -1), binary)
 
-    by_residue = Bootstrap(outcome, scores, settings, sites)
+    scores = {column: values(known, column) for column in _SCORES}
+    outcome = damage(known, binary, higher_is)
+    by_site = by_residue(known, outcome, scores, settings)
     by_variant = Bootstrap(outcome, scores, settings)
 
     def test(base: str, blend: str) -> BaselineTest:
@@ -121,7 +109,7 @@ def audit_protein(
         nested = nested_cv(outcome, *parts, alpha, settings)
         nulls = alignment_nulls(outcome, min_max(parts[0]), min_max(parts[1]), alpha, settings)
         return BaselineTest(
-            gain=by_residue.compare(blend, base).gain,
+            gain=by_site.compare(blend, base).gain,
             gain_by_variant=comparison.gain,
             null=nulls.covariance,
             alpha_sweep=sweep_alpha(outcome, *parts, settings),
@@ -132,37 +120,15 @@ def audit_protein(
     findings = Findings(
         metric="AUC" if binary else "Spearman",
         higher_is="damaging" if binary else str(higher_is),
-        scores={column: by_residue.estimate(column) for column in scores},
+        scores={column: by_site.estimate(column) for column in scores},
         baselines={baseline: test(*columns) for baseline, columns in BASELINES.items()},
-        discordant=_discordant(known, outcome, scores["score"]),
+        discordant=discordant(known, outcome),
         roc={c: roc_curve(outcome, score) for c, score in scores.items()} if binary else {},
+        default_score=performance(known, outcome, settings, DEFAULT_SCORE)
+        if DEFAULT_SCORE in known.columns
+        else None,
     )
     return ProteinAudit(counts, verdict=_verdict(name, findings), findings=findings)
-
-
-def _shortage(known: pl.DataFrame, binary: bool) -> str | None:
-    if binary:
-        groups = [known.filter(outcome=label) for label in (1, 0)]
-        found = f"too few labels ({groups[0].height} pathogenic, {groups[1].height} benign)"
-        fewest, each = FEWEST_PER_CLASS, " of each"
-    else:
-        groups, found = [known], f"too few measurements ({known.height})"
-        fewest, each = FEWEST_MEASUREMENTS, ""
-    if any(g.height < fewest or g["position"].n_unique() < FEWEST_SITES for g in groups):
-        found += f" at {known['position'].n_unique()} residues"
-        return f"{found}; an audit needs {fewest}{each}, at {FEWEST_SITES} or more residues"
-    return "the measurements are all equal" if known["outcome"].n_unique() == 1 else None
-
-
-def _discordant(known: pl.DataFrame, outcome: Outcome, score: Scores) -> list[Discordant]:
-    """Those that score furthest above their outcome, and furthest below it."""
-    percentile = 100 * (rankdata(score) - 0.5) / len(score)
-    damage = outcome.values if outcome.binary else rankdata(outcome.values) / len(score)
-    order = np.argsort(percentile - 100 * damage, kind="stable").tolist()
-    return [
-        Discordant(known["variant"][i], known["outcome"][i], float(score[i]), float(percentile[i]))
-        for i in order[:_DISCORDANT_SHOWN] + order[: -_DISCORDANT_SHOWN - 1 : -1]
-    ]
 
 
 def _verdict(name: str, findings: Findings) -> str:

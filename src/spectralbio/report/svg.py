@@ -1,7 +1,7 @@
 """A small SVG canvas. Its output depends on its input alone, so a report's bytes are stable."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup, escape
 
@@ -30,10 +30,10 @@ class Plot:
 
     def axes(self, x_label: str | None, y_label: str | None) -> "Plot":
         """An axis without a label has no ticks."""
-        for tick in _ticks(self.x) if x_label else ():
+        for tick in ticks(self.x) if x_label else ():
             self.line([(tick, self.y[0]), (tick, self.y[1])], "grid")
             self.text(tick, self.y[0], f"{tick:g}", dy=15)
-        for tick in _ticks(self.y) if y_label else ():
+        for tick in ticks(self.y) if y_label else ():
             self.line([(self.x[0], tick), (self.x[1], tick)], "grid")
             self.text(self.x[0], tick, f"{tick:g}", "end", dx=-6)
         if x_label:
@@ -52,6 +52,11 @@ class Plot:
         x, y = self._place(point)
         title = Markup("<title>{}</title>").format(hint) if hint else Markup()
         self._add("circle", title, {"cx": x, "cy": y, "r": 3.5, "class": style})
+
+    def specks(self, points: Iterable[Point], style: str) -> None:
+        """Small dots in one element, for when there may be thousands."""
+        path = "".join(f"M{x} {y}h0" for x, y in dict.fromkeys(map(self._place, points)))
+        self._add("path", Markup(), {"d": path, "class": f"specks {style}"})
 
     def box(self, corner: Point, opposite: Point, style: str) -> None:
         (x1, y1), (x2, y2) = self._place(corner), self._place(opposite)
@@ -79,13 +84,18 @@ class Plot:
         )
 
     def _add(self, tag: str, content: Markup, attributes: dict[str, object]) -> None:
-        pairs = Markup(" ").join(Markup('{}="{}"').format(*pair) for pair in attributes.items())
-        self._parts.append(Markup("<{0} {1}>{2}</{0}>").format(tag, pairs, content))
+        self._parts.append(element(tag, attributes, content))
 
 
-def _ticks(bounds: Range) -> list[float]:
+def element(tag: str, attributes: Mapping[str, object], content: str = "") -> Markup:
+    """All but `Markup` is escaped."""
+    pairs = Markup(" ").join(Markup('{}="{}"').format(*pair) for pair in attributes.items())
+    return Markup("<{0} {1}>{2}</{0}>").format(tag, pairs, content)
+
+
+def ticks(bounds: Range, most: int = 6) -> list[float]:
     low, high = bounds
-    unit = 10 ** math.floor(math.log10((high - low) / 6))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= 6)
+    unit = 10 ** math.floor(math.log10((high - low) / most))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= most)
     steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return [round(number * step, 10) for number in steps]
