@@ -273,3 +273,16 @@ def test_scans_mark_the_same_sites_and_references_do_not_mix(tmp_path, tiny):
     assert one["near_splice_site"].equals(parts["near_splice_site"])
     assert set(one.filter("near_splice_site")["position"]) >= {9, 10, 11}
     assert parts["local_reference"].unique().to_list() == [label]
+
+
+@pytest.mark.slow
+def test_the_calibrated_score_loses_only_its_benign_points_near_a_splice_site(tmp_path, weights):
+    weights("150M")
+    (fasta := tmp_path / "one.fasta").write_text(f">ONE\n{ONE}\n")
+    before = scan(fasta, model="150M")["acmg_points"]
+    install_made_up(tmp_path / "source", [made_up_gene("ONE", ONE)])
+    after = scan(fasta, model="150M")
+    near = after["near_splice_site"].fill_null(False)
+    assert before.filter(near).min() < 0
+    assert after["acmg_points"].equals(before.clip(0).zip_with(near, before))
+    assert not after.filter(near)["acmg"].str.contains("BP4").any()
