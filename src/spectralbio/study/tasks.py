@@ -4,7 +4,7 @@ import typer
 
 from spectralbio.failures import run
 from spectralbio.study import spot_check
-from spectralbio.study.beyond import benchmarks, default_score, fair
+from spectralbio.study.beyond import benchmarks, default_score, fair, properties
 from spectralbio.study.beyond.training import features, fit, measure, sets
 from spectralbio.study.features import covariance, likelihoods
 from spectralbio.study.inputs import cohorts, pinned, snapshots, support
@@ -54,6 +54,7 @@ for task in (
     measure.calibrated,
     default_score.default_score,
     fair.fair,
+    properties.properties,
     drift.drift,
     claims.claims,
     headlines.headlines,
