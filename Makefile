@@ -48,4 +48,5 @@ benchmark: install
 	$(PYTHON) -m venv .venv/esm-cpp
 	.venv/bin/python timing/engine.py $(ARGS) \
 	  $$(.venv/esm-cpp/bin/pip install --quiet esm-cpp >&2 && echo --esm-cpp .venv/esm-cpp/bin/python)
+	.venv/bin/python timing/genes.py
 	.venv/bin/python timing/commands.py

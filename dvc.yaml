@@ -79,6 +79,13 @@ stages:
     outs:
       - data/training: {cache: false}
 
+  indel_sets:
+    cmd: spectralbio-stage indel-sets
+    deps: [data/inputs, "${src}"]
+    params: [training.models]
+    outs:
+      - data/indels: {cache: false}
+
   features_anchor:
     cmd: spectralbio-stage features anchor
     deps: ["${lists}/anchor.tsv", data/cohorts/sequences.fasta]
@@ -163,6 +170,18 @@ stages:
       [features.version, features.precision, likelihood.tile, likelihood.overlap,
        likelihood.peer_temperature, training.version]
     outs: ["data/features/calibrated/${item.model}_${item.list}.parquet"]
+  features_indels:
+    foreach: [val, test]
+    do:
+      cmd: spectralbio-stage indel-features ${item}
+      deps: ["data/indels/${item}.tsv"]
+      params: [features.version, training.models, indels.version, indels.precision]
+      outs: ["data/features/indels/${item}.parquet"]
+  features_mutants:
+    cmd: spectralbio-stage mutant-features
+    deps: [data/indels/val.tsv]
+    params: [features.version, training.models, indels.version, indels.precision, indels.radius]
+    outs: [data/features/indels/mutants.parquet]
 
   anchor:
     cmd: spectralbio-stage anchor
@@ -300,6 +319,30 @@ stages:
     outs:
       - reports/metrics/calibrated.json: {cache: false, persist: true}
 
+  train_indels:
+    cmd: spectralbio-stage train-indels
+    deps:
+      - data/indels
+      - data/features/indels/val.parquet
+      - data/features/indels/mutants.parquet
+      - ${src}
+    params: [indels, statistics]
+    outs:
+      - reports/indel_combiners.json: {cache: false}
+      - reports/metrics/indel_training.json: {cache: false, persist: true}
+
+  indels:
+    cmd: spectralbio-stage measure-indels
+    deps:
+      - data/indels
+      - data/training
+      - data/features/indels/test.parquet
+      - reports/indel_combiners.json
+      - ${src}
+    params: [statistics]
+    outs:
+      - reports/metrics/indels.json: {cache: false, persist: true}
+
   default_score:
     cmd: spectralbio-stage default-score
     deps:
@@ -307,7 +350,9 @@ stages:
       - data/training
       - data/features/long_context
       - data/features/calibrated
+      - data/indels
       - reports/combiners.json
+      - reports/indel_combiners.json
       - reports/metrics/calibrated.json
       - ${src}
     params: [likelihood, masking_stride, training.models]

@@ -1,4 +1,4 @@
-# Every constant of the study. docs/pipeline.md says what a change reruns.
+# Every constant of the study. docs/study/pipeline.md says what a change reruns.
 
 # Folders searched for pinned inputs before downloading. SPECTRALBIO_MIRROR replaces the list.
 mirrors: [../shared/mirror]
@@ -59,6 +59,13 @@ training:  # of the calibrated score; chosen by cross-validation over the traini
   penalty: 8  # the regressions' L2 penalty
   folds: 4
   very_strong_odds: 1124  # the likelihood ratio of 8 ACMG points, at a prior of 0.0441
+
+indels:  # scored with the first of training.models; chosen by cross-validation over val.csv
+  version: 1  # raise it when a feature's definition or the packaged calibrated score changes
+  precision: fast  # as the commands use it
+  radius: 50  # of the windows that the wild type and the mutant are compared in
+  penalty: 8
+  folds: 10
 
 statistics:
   seed: 42

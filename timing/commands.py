@@ -66,11 +66,13 @@ def time_function(name: str, source: str, options: dict[str, str]) -> float:
 
 def time_commands(folder: Path, model: Path, scale: int) -> None:
     scoring = {"model": str(model)}
+    one = scoring | {"fasta": "one.fasta"}
     calls = {
         f"score, {10_640 * scale:,} rows": ("score", "many.txt", scoring | {"fasta": "many.fasta"}),
         f"scan, {500 * scale:,} residues": ("scan", "one.fasta", scoring),
         f"scan --all, {10 * scale} proteins": ("scan_all", "many.fasta", scoring),
-        f"audit, {500 * scale:,} rows": ("audit", "labelled.csv", scoring | {"fasta": "one.fasta"}),
+        f"audit, {500 * scale:,} rows": ("audit", "labelled.csv", one),
+        f"evaluate, {500 * scale:,} rows": ("evaluate", "labelled.csv", one),
         f"cohort, {200_000 * scale:,} rows": ("cohort", "summary.txt.gz", {}),
     }
     in_new_process(write_inputs, folder, scale)  # a child's peak memory starts at its parent's

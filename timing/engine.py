@@ -22,7 +22,7 @@ import typer
 from spectralbio.esm.checkpoints import resolve
 from spectralbio.features.windows import Span, Window
 from spectralbio.files import PACKAGE_DATA
-from spectralbio.variants import parse_change, saturate
+from spectralbio.variants import parse_substitution, saturate
 
 SHAPES = {"tiny": (2, 32, 4), "150M": (30, 640, 20), "650M": (33, 1280, 20)}
 # bfloat16 tiles are held to the calibrated score, by precision.py, and not to this log ratio.
@@ -48,7 +48,7 @@ def workloads(variants: int, sites: int, tiles: int) -> dict[str, list[Any]]:
     )
     with (PACKAGE_DATA / "example/BRCA1_variants.tsv").open() as table:
         rows = csv.DictReader(table, delimiter="\t")
-        listed = [parse_change(row["variant"]).edit for row in rows]
+        listed = [parse_substitution(row["variant"]) for row in rows]
     picked = [listed[i] for i in np.unique(np.linspace(0, len(listed) - 1, variants).astype(int))]
     first = (len(tp53) - sites) // 2 + 1
     window = Span(40, 40).window

@@ -64,13 +64,20 @@ def search_seconds(sequences: list[str]) -> list[float]:
     return seconds
 
 
-def main(genes: int = 60, seed: int = 0, model: list[str] = ["650M", "150M"]) -> None:  # noqa: B006
+def main(
+    genes: int = 60,
+    seed: int = 0,
+    model: list[str] = ["650M", "150M"],  # noqa: B006
+    every: int = 1,
+) -> None:
+    """With EVERY, fair-esm runs on each such tile in order of length, and its time is scaled up."""
     listed, constants = gene_list(genes, seed), default_score().likelihood
     passes = [plan_passes(p.sequence, [edit], constants, None) for p, edit in listed.items()]
     tiles = [reading.residues for own in passes for _, reading in own]
     print(f"{genes} genes, {sum(map(len, tiles)):,} residues; reference {Reference.open().label}")
     print(f"targets: {TARGETS}")
-    baseline = in_new_process(fair_esm_seconds, tiles)
+    sample = sorted(tiles, key=len)[every // 2 :: every]
+    baseline = in_new_process(fair_esm_seconds, sample) * len("".join(tiles)) / len("".join(sample))
     print(f"fair-esm's 650M passes{baseline:9.1f} s", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -1,4 +1,4 @@
-"""Zero-shot missense scoring with ESM2. For research, not diagnosis."""
+"""Scores for human protein variants, from ESM2 and homologs. For research, not diagnosis."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from spectralbio.api.audit import Audit, audit
     from spectralbio.api.cohort import cohort
     from spectralbio.api.evaluate import Evaluation, evaluate
+    from spectralbio.api.reference import install_reference, reference_status
     from spectralbio.api.scan import scan
     from spectralbio.api.scan_all import scan_all
     from spectralbio.api.score import score
@@ -23,6 +24,8 @@ __all__ = [
     "audit",
     "cohort",
     "evaluate",
+    "install_reference",
+    "reference_status",
     "scan",
     "scan_all",
     "score",
@@ -33,6 +36,8 @@ _HOMES = {
     "Audit": "api.audit",
     "Columns": "readers.columns",
     "Evaluation": "api.evaluate",
+    "install_reference": "api.reference",
+    "reference_status": "api.reference",
     "verify": "study.release.verify",
 }
 

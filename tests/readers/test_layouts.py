@@ -123,7 +123,9 @@ def read(tmp_path, text):
 @pytest.mark.parametrize(("text", "expected"), TABLES.values(), ids=TABLES)
 def test_tables(tmp_path, text, expected):
     rows = read(tmp_path, text)
-    assert [[(c.gene, c.transcript, str(c.edit or c.kind)) for c in r] for r in rows] == expected
+    assert [
+        [(c.gene, c.transcript, str(c.edit if c.kind == "ok" else c.kind)) for c in r] for r in rows
+    ] == expected
 
 
 @pytest.mark.parametrize(("meta", "record", "expected"), RECORDS.values(), ids=RECORDS)

@@ -150,5 +150,5 @@ def test_a_mismatch_is_told_in_the_strand_of_the_input(mane):
 def test_a_codon_is_near_a_splice_site_if_any_of_its_bases_is(mane):
     protein = mane.find("DEMO")[0].protein
     assert [at for at in range(1, 14) if mane.near_splice_site(protein, at)] == [9, 10, 11]
-    assert mane.near_splice_site(protein, 7, residues=3)
+    assert mane.near_splice_site(protein, 7, 8, 9)
     assert mane.near_splice_site(f"{protein}A", 9) is None

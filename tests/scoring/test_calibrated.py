@@ -2,7 +2,6 @@
 
 import logging
 
-import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -10,29 +9,9 @@ from reference_files import made_up_mammals, substituted, write_swissprot, write
 from support import EXAMPLE, SEQUENCE, made_up_protein, substitutions
 
 import spectralbio
-from spectralbio.constants import Combiner, Trained, default_score
-from spectralbio.esm.checkpoints import resolve
 from spectralbio.reference.local.install import install
 from spectralbio.scoring import methods
 from spectralbio.scoring.calibrated.combiner import Level
-
-
-@pytest.fixture
-def trained(tiny, monkeypatch):
-    def combiner(level):
-        weights = {"ll_unmasked": 0.5, "ll_smoothed_200": 0.3, "probe_mutant": 0.2}
-        weights |= {f"{group}_seen": -3.0 for group in level.groups}
-        return Combiner(intercept=0, weights=weights, thresholds={-1: 0.3, 2: 0.7})
-
-    found = Trained(
-        identities=[resolve(tiny).identity],
-        probe=np.random.default_rng(0).normal(0, 0.1, (33, 23)).tolist(),
-        combiners={level: combiner(level) for level in Level},
-        test_auc={Level.SEQUENCE: 0.6, Level.BOTH: 0.7},
-    )
-    shipped = default_score().model_copy(update={"trained": {"tiny": found}})
-    monkeypatch.setattr(methods, "default_score", lambda: shipped)
-    return {"model": tiny, "precision": "exact"}
 
 
 def install_homologs(folder, *, mammals=True, swissprot=True):

@@ -12,7 +12,7 @@ from spectralbio.study.beyond.properties import relate
 def test_the_partial_correlation_is_the_textbooks():
     x, y, z = np.random.default_rng(0).normal(size=(3, 60)).cumsum(0)[::-1]
     (_, xy, xz), (_, _, yz), _ = spearmanr([x, y, z], axis=1).statistic
-    estimate, p = partial_spearman(x, y, z, PARAMS.statistics)
+    estimate, p = partial_spearman(np.column_stack([x, y, z]), PARAMS.statistics)
     assert estimate.value == pytest.approx((xy - xz * yz) / np.sqrt((1 - xz**2) * (1 - yz**2)))
     assert (estimate.sign, p < 0.01) == ("positive", True)
 

@@ -84,7 +84,7 @@ def audit(
             alpha=params.score.alpha,
             settings=params.statistics,
         )
-    features = pl.concat(scored).drop("protein", "variant", "position")
+    features = pl.concat(scored).drop("protein", "form", "variant", "position")
     result = result_table(
         plan, features.select(pl.exclude("outcome", DEFAULT_SCORE), "outcome"), table
     )

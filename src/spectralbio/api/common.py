@@ -68,7 +68,12 @@ def read_table(
 
 
 def plan_table(table: VariantTable, proteins: Proteins, protocol: Protocol) -> Plan:
-    rows, notes = place(table.changes, proteins, score_start_loss=protocol.scores_start_loss)
+    rows, notes = place(
+        table.changes,
+        proteins,
+        score_start_loss=protocol.scores_start_loss,
+        every_form=protocol.scores_every_form,
+    )
     return plan_work(rows, [*notes, *table.notes], protocol.min_substitutions)
 
 

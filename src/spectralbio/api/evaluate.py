@@ -2,7 +2,7 @@
 
 import filecmp
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -40,16 +40,18 @@ from spectralbio.readers.outcomes import Outcomes, read_outcomes
 from spectralbio.readers.tables import Variants
 from spectralbio.reference.proteins import Proteins
 from spectralbio.report.evaluate import Section, evaluation_page, evaluation_slide
-from spectralbio.report.scale import scale_of
+from spectralbio.report.scale import Scale, scale_of
 from spectralbio.report.sheet import SHEET_MARK, shortlist_sheet
 from spectralbio.report.slide import SLIDE_FILE, SLIDE_MARK
 from spectralbio.report.tables import check_format, table_bytes
 from spectralbio.scoring.methods import choose_method
 from spectralbio.scoring.table import Plan, status_counts
-from spectralbio.variants import Protein
+from spectralbio.variants import Form, Protein
 
 FORMAT_VERSION = 1
 _RESAMPLES = 2000
+_GROUP = ("protein", "form")
+_PLURALS = {Form.INDEL: "in-frame indels", Form.MULTIPLE: "multiple substitutions"}
 _FILES = {
     "scores.tsv": rb"gene\tvariant\tscore\t[^\n]*\tregion\toutcome\t[^\n]*status\b",
     "metrics.json": rb'\{\s*"format": \d+,\s*"command": "evaluate"',
@@ -112,7 +114,8 @@ def evaluate(
         rivals={rival.column: f"rival {number}" for number, rival in enumerate(rivals)},
         settings=paper_constants().statistics.model_copy(update={"resamples": _RESAMPLES}),
     )
-    slides = _slide_names(plan, rows, question.binary)
+    groups = _groups(plan)
+    slides = _slide_names(groups, rows, question.binary)
     if out:
         report_paths(out, dict.fromkeys(slides.values(), SLIDE_MARK), *inputs)
         check_format(paths[-1], rows["outcome"].null_count())
@@ -124,16 +127,22 @@ def evaluate(
 
     scores = method.protocol.score(plan.work, method.model)
     sections, contexts, region_column = [], [], list[str]()
-    for (protein, name), own in zip(
-        protein_names(plan).items(), rows.hstack(scores).partition_by("protein"), strict=True
+    shipped, scale = default_score(), scale_of(method.protocol, scores)
+    for (name, (protein, form)), own in zip(
+        groups.items(), rows.hstack(scores).partition_by(_GROUP), strict=True
     ):
         regions = annotated.get(protein) or stretches(own)
-        trained_on = default_score().was_trained_on(protein.name, protein.sequence)
+        trained_on = shipped.was_trained_on(protein.name, protein.sequence) or (
+            form is Form.INDEL and shipped.indels_were_trained_on(protein.sequence)
+        )
         found = evaluate_protein(name, own, regions, question, trained_on=trained_on)
         names = regions.names(own["position"])
         region_column += map("; ".join, names)
         contexts.append(shortlist_context(own, names, found.findings, question.binary))
-        sections.append(Section(name, own, regions, found, shown[protein], slides.get(protein)))
+        own_scale = scale if form is Form.MISSENSE else Scale(1, f"Score of {_PLURALS[form]}")
+        sections.append(
+            Section(name, own, regions, found, shown[protein], slides.get(name), own_scale)
+        )
     scores = scores.with_columns(region=pl.Series(region_column), outcome=rows["outcome"])
     result = result_table(plan, scores, table)
     ours = result.select("gene", "variant", *scores.columns, SPLICE)
@@ -141,7 +150,7 @@ def evaluate(
     evaluation = Evaluation(result, {one.name: one.evaluation for one in sections}, ranked)
 
     if out:
-        source, scale = provenance(plan, method), scale_of(method.protocol, scores)
+        source = provenance(plan, method)
         metrics = {
             "format": FORMAT_VERSION,
             "command": "evaluate",
@@ -153,9 +162,7 @@ def evaluate(
             "proteins": evaluation.proteins,
         }
         drawn = {
-            one.slide: evaluation_slide(one, question, scale, source)
-            for one in sections
-            if one.slide
+            one.slide: evaluation_slide(one, question, source) for one in sections if one.slide
         }
         page = evaluation_page(metrics, sections, drawn, ranked, question, scale)
         files = [table_bytes(result), json_bytes(metrics), page.encode(), shortlist_sheet(ranked)]
@@ -181,20 +188,27 @@ def _read_columns(
     return read_outcomes(others, choice, OUR_COLUMNS, higher_is), rivals
 
 
-def _slide_names(plan: Plan, rows: pl.DataFrame, binary: bool) -> dict[Protein, str]:
-    """Among several proteins, only those with enough outcomes to be judged get a figure."""
-    if len(plan.work) == 1:
-        return dict.fromkeys(plan.work, SLIDE_FILE)
+def _groups(plan: Plan) -> dict[str, tuple[Protein, Form]]:
+    """By name. Each is judged apart, since the forms' scores are not on one scale."""
+    return {
+        name if form is Form.MISSENSE else f"{name} ({_PLURALS[form]})": (protein, form)
+        for protein, name in protein_names(plan).items()
+        for form in dict.fromkeys(edit.form for edit in plan.work[protein])
+    }
+
+
+def _slide_names(names: Collection[str], rows: pl.DataFrame, binary: bool) -> dict[str, str]:
+    """Among several groups, only those with enough outcomes to be judged get a figure."""
+    if len(names) == 1:
+        return dict.fromkeys(names, SLIDE_FILE)
     found, taken = {}, set[str]()
-    for (protein, name), own in zip(
-        protein_names(plan).items(), rows.partition_by("protein"), strict=True
-    ):
+    for name, own in zip(names, rows.partition_by(_GROUP), strict=True):
         if not too_few(own.drop_nulls("outcome"), binary):
-            stem = re.sub(r"[^A-Za-z\d-]", "_", name)[:60]
+            stem = re.sub(r"[^A-Za-z\d-]+", "_", name.removesuffix(")"))[:60]
             while stem.lower() in taken:
                 stem += "_"
             taken.add(stem.lower())
-            found[protein] = f"{stem}.{SLIDE_FILE}"
+            found[name] = f"{stem}.{SLIDE_FILE}"
     return found
 
 

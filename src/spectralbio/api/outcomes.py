@@ -31,7 +31,7 @@ def substitution_means(plan: Plan, values: pl.Series) -> pl.Series:
 
 
 def distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, list[str]]:
-    """A row per substitution. Repeated measurements are averaged; opposite labels cancel."""
+    """A row per distinct edit. Repeated measurements are averaged; opposite labels cancel."""
     means, notes = substitution_means(plan, outcomes.values), []
     if outcomes.kind == "labels":
         opposed = means.is_between(0, 1, "none").fill_null(False)
@@ -40,11 +40,11 @@ def distinct_outcomes(plan: Plan, outcomes: Outcomes) -> tuple[pl.DataFrame, lis
         means = means.set(opposed, None)
     distinct = pl.DataFrame(
         [
-            (number, str(change), change.start)
+            (number, change.form.value, str(change), change.start)
             for number, changes in enumerate(plan.work.values())
             for change in changes
         ],
-        ["protein", "variant", "position"],
+        ["protein", "form", "variant", "position"],
         orient="row",
     )
     return distinct.with_columns(outcome=means), [*notes, *reading_notes(outcomes)]

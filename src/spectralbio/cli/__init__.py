@@ -8,7 +8,7 @@ from spectralbio.cli import data, pages, reference, score
 from spectralbio.failures import run
 
 app = typer.Typer(
-    help="Score human missense variants with ESM2. For research, not diagnosis.",
+    help="Score human protein variants with ESM2. For research, not diagnosis.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

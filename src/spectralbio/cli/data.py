@@ -21,7 +21,7 @@ def cohort(
     min_stars: Annotated[int, typer.Option(help="The fewest review stars.")] = 0,
     start_loss: Annotated[bool, typer.Option("--start-loss", help="Keep changes at Met1.")] = False,
 ) -> None:
-    """Turn a ClinVar file into a labelled table, ready for audit."""
+    """Turn a ClinVar file into a labelled table, ready for evaluate or audit."""
     table = spectralbio.cohort(
         clinvar,
         gene=gene,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import spectralbio
 from spectralbio.errors import printable
 
 app = typer.Typer(name="reference", help="Keep MANE, Swiss-Prot and mammals on this machine.")
@@ -18,15 +19,11 @@ def install(
     ] = None,
 ) -> None:
     """Download and index the reference, for DNA changes, sequences and homologs."""
-    from spectralbio.api.reference import install_reference
-
-    install_reference(source)
+    spectralbio.install_reference(source)
     status()
 
 
 @app.command()
 def status() -> None:
     """List the installed parts, their releases and their hashes."""
-    from spectralbio.api.reference import reference_status
-
-    typer.echo(printable(reference_status()))
+    typer.echo(printable(spectralbio.reference_status()))

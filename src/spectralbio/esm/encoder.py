@@ -150,9 +150,12 @@ class Encoder:
     def last_layer(self, tokens: Tensor) -> Tensor:
         return deque(self.layers(tokens), maxlen=1).pop()
 
-    def last_layers(self, batches: Sequence[Tensor]) -> list[Tensor]:
+    def packed_layers(self, batches: Sequence[Tensor]) -> Iterator[list[Tensor]]:
         """Unpadded batches of any lengths, packed so that they share each linear layer."""
-        return deque(self._run(batches, None, 1), maxlen=1).pop()
+        return self._run(batches, None, 1)
+
+    def last_layers(self, batches: Sequence[Tensor]) -> list[Tensor]:
+        return deque(self.packed_layers(batches), maxlen=1).pop()
 
     def _run(
         self, batches: Sequence[Tensor], visible: Tensor | None, copies: int

@@ -151,7 +151,7 @@ class Judge:
 
     def _discordant_sites(self, known: pl.DataFrame) -> list[DiscordantSite]:
         sites = known.group_by("position", maintain_order=True).agg(
-            pl.first("variant").str.head(-1), pl.len(), pl.mean("outcome", "score")
+            pl.first("variant").str.extract(r"^(.\d+)"), pl.len(), pl.mean("outcome", "score")
         )
         measured = percentile_ranks(damage(sites, self.binary, self.higher_is).values)
         predicted = percentile_ranks(values(sites, "score"))

@@ -50,7 +50,7 @@ class Regions(NamedTuple):
 def stretches(rows: pl.DataFrame) -> Regions:
     """Constrained and tolerant runs of the table's sites. No outcome has a say in them, and
     `ll_site`, where there is one, does not depend on which mutants were listed."""
-    column = "ll_site" if "ll_site" in rows.columns else "score"
+    column = "ll_site" if "ll_site" in rows.columns and rows["ll_site"].count() else "score"
     sites = rows.group_by("position").agg(pl.col(column).sort().mean()).sort("position")
     positions = sites["position"].to_numpy()
     totals = np.zeros((2, positions[-1] + 1))

@@ -3,8 +3,19 @@
 import polars as pl
 
 from spectralbio.evaluation.findings import Findings, Trust
+from spectralbio.variants import Form
 
-_SCORED = ("gene", "variant", "score", "acmg_points", "acmg", "evidence", "reason", "region")
+_SCORED = (
+    "gene",
+    "variant",
+    "score",
+    "kind",
+    "acmg_points",
+    "acmg",
+    "evidence",
+    "reason",
+    "region",
+)
 SPLICE = "near_splice_site"
 
 
@@ -42,6 +53,8 @@ def shortlist(ours: pl.DataFrame, places: pl.Series, context: pl.DataFrame) -> p
     )
     ranked = distinct.sort("score", "gene", "variant", "at", descending=[True, False, False, False])
     scored = [column for column in _SCORED if column in ours.columns]
-    return ranked.select(
-        *scored, "trust_in_region", SPLICE, "same_residue", "rows_in_scores"
-    ).with_row_index("rank", 1)
+    rank = pl.int_range(1, pl.len() + 1, dtype=pl.UInt32).alias("rank")
+    if "kind" in scored:  # each is ranked on its own
+        ranked = ranked.sort(pl.col("kind").cast(pl.Enum(Form)), maintain_order=True)
+        rank = rank.over("kind")
+    return ranked.select(rank, *scored, "trust_in_region", SPLICE, "same_residue", "rows_in_scores")

@@ -45,7 +45,7 @@ class Part(NamedTuple):
         changes = repr(self.changes)
         if not isinstance(self.changes, range):
             one = "Substitution(wild_type={!r}, position={}, mutant={!r})"
-            listed = [one.format(*_spelt(edit)) for edit in self.changes]
+            listed = [str(e) if e.others else one.format(*_spelt(e)) for e in self.changes]
             changes = f"({', '.join(listed)}{',' * (len(listed) == 1)})"
         return f"Part(protein=Protein({name=}, {sequence=}, {accession=}), changes={changes})"
 
@@ -87,7 +87,7 @@ class Scorer:
             .with_columns(
                 gene=pl.lit(part.protein.name),
                 record=pl.lit(part.protein.accession),
-                variant=pl.concat_str(_EDIT_COLUMNS),
+                variant=pl.Series(map(str, changes), dtype=pl.String),
             )
             .select(NAME_COLUMNS)
         )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from spectralbio.readers.changes import BLANKS, Change, parse_change, residue_code, substitution
+from spectralbio.readers.changes import BLANKS, Change, parse_change, substitution, wider_change
 from spectralbio.readers.consequences import declared_kind
+from spectralbio.readers.residues import residue_code
 from spectralbio.status import Kind
-from spectralbio.variants import TRANSCRIPT, Edit
+from spectralbio.variants import TRANSCRIPT, UNSTATED, Edit
 
 _THREE_LETTERS = "[A-Z][a-z]{2}"
 _RESIDUE_RUN = rf"(?:{_THREE_LETTERS})+|[A-Z*]+"
@@ -82,12 +83,17 @@ def _protein_change(given: Annotation, declared: Kind | None) -> Change:
         if before and after and start and "-" not in given.position:
             return substitution(text, Edit(int(start[0]), before, after))
         other = parse_change(text)  # such as a mutant of "del" or "fs"
-        return Change(text, Kind.UNREADABLE if other.edit else other.kind)
+        if other.kind is Kind.INDEL and given.mutant.upper() in ("DEL", "DUP"):
+            return other
+        return Change(text, Kind.UNREADABLE if other.kind is Kind.OK else other.kind)
     written = parse_change(unquote(given.change))
-    if written.kind not in _UNSAID:
+    is_unspelt = written.kind is Kind.INDEL and not written.edit  # such as p.Gln18[23]
+    if written.kind not in _UNSAID and not is_unspelt:
         return written
     if given.amino_acids.upper() not in BLANKS and start:
         before, _, after = given.amino_acids.partition("/")
+        if before == "-" and given.position.partition("/")[0] == f"{start[0]}-{int(start[0]) + 1}":
+            before, after = 2 * UNSTATED, f"{UNSTATED}{_one_letter(after)}{UNSTATED}"
         return _replacement(int(start[0]), before, after or before)
     if declared and (codons := _CODONS.fullmatch(written.text)):
         return _replacement(int(codons[2]), codons[1], codons[3])
@@ -96,18 +102,18 @@ def _protein_change(given: Annotation, declared: Kind | None) -> Change:
 
 def _replacement(start: int, before: str, after: str) -> Change:
     """Letters are residues here, so L/LYS inserts two and is no change to lysine."""
-    text = f"{start} {before}/{after}"
+    text = f"{start} {before}/{after}".replace(2 * UNSTATED, "-").replace(UNSTATED, "")
     before, after = _one_letter(before), _one_letter(after)
-    if after.endswith("X") and after != before:
+    if after.rstrip(UNSTATED).endswith("X") and after != before:
         return Change(text, Kind.FRAMESHIFT)
     if len(before) == len(after):
         every = [Edit(start + i, *pair) for i, pair in enumerate(zip(before, after, strict=True))]
         edits = [edit for edit in every if edit.reference != edit.alternate] or every[:1]
         if len(edits) == 1:
             return substitution(str(edits[0]), edits[0])
-    if ("*" in before) != ("*" in after):
-        return Change(text, Kind.STOP_GAIN if "*" in after else Kind.STOP_LOSS)
-    return Change(text, Kind.MULTI_RESIDUE if len(before) == len(after) else Kind.INDEL)
+    if not before:  # an insertion, but on which side of the position?
+        return Change(text, Kind.STOP_GAIN if "*" in after else Kind.INDEL)
+    return wider_change(text, Edit(start, before, after))
 
 
 def _one_letter(residues: str) -> str:
@@ -120,8 +126,10 @@ def _as_declared(change: Change, declared: Kind | None) -> Change:
     """The consequence overrules a protein change that only looks like a missense one."""
     if declared in (None, Kind.OK, change.kind):
         return change
-    if declared is Kind.START_LOSS and change.site == (1, "M") and change.edit:
+    if declared is Kind.START_LOSS and change.site == (1, "M") and change.kind is Kind.OK:
         return change  # some protocols score these
-    if declared is Kind.NO_PROTEIN_CHANGE and not change.edit and change.kind not in _UNSAID:
+    if declared is Kind.NO_PROTEIN_CHANGE and change.kind not in (Kind.OK, *_UNSAID):
+        return change._replace(edit=None)
+    if declared is Kind.INDEL and change.kind is Kind.MULTI_RESIDUE:  # VEP's protein_altering
         return change
     return change._replace(kind=declared or change.kind, edit=None, silent_site=None)

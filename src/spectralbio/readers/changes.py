@@ -5,26 +5,25 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from spectralbio.readers.dna import GenomeChange, parse_dna
+from spectralbio.readers.indels import read_allele, read_indel
+from spectralbio.readers.residues import CODE, CODES
 from spectralbio.status import INSTALL_COMMAND, Kind, Status
-from spectralbio.variants import GENE_ID, RESIDUES, THREE_LETTER, TRANSCRIPT, Edit, Site
+from spectralbio.variants import GENE_ID, RESIDUES, TRANSCRIPT, UNSTATED, Edit, Form, Site
 
 INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # pasted in from web pages
 BLANKS = ("", "NA", "N/A", "#N/A", "-", ".")
 _NO_VARIANT = (*BLANKS, "WT", "WILD TYPE", "WILD-TYPE", "WILDTYPE", "NONE")
-_CODES = THREE_LETTER | {"TER": "*", "STOP": "*", "X": "*", "SEC": "U", "PYL": "O", "XAA": "X"}
-_CODE = "|".join([*_CODES, "[A-Z*]"])
 _THEN_NUCLEOTIDES = r"\)? ?\(C\.\d[^ (),;]*"
-_ONE_SITE = re.compile(rf"({_CODE}) ?(\d{{1,9}}) ?({_CODE}|[=?])(?:{_THEN_NUCLEOTIDES})?")
-_SEVERAL_SITES = re.compile(rf"(?:{_CODE})\d+\S*?([-;:,+/_ ] ?(P\.)?(?:{_CODE})\d+\S*)")
+_ONE_SITE = re.compile(rf"({CODE}) ?(\d{{1,9}}) ?({CODE}|[=?])(?:{_THEN_NUCLEOTIDES})?")
+_SEVERAL_SITES = re.compile(rf"(?:{CODE})\d+\S*?([-;:,+/_ ] ?[\[()]?(P\.)?(?:{CODE})\d+\S*)")
 _OTHER_KINDS = (
-    (re.compile(rf"(?:{_CODE})\d+(?:{_CODE})?FS\S*"), Kind.FRAMESHIFT),
-    (re.compile(rf"(?:TER|\*)\d+(?:{_CODE})?EXT\S*"), Kind.STOP_LOSS),
-    (re.compile(rf"P\.\(?0\??|(?:MET|M)1(?:{_CODE})?EXT\S*"), Kind.START_LOSS),
-    (re.compile(rf"=|_(WT|SY)|(?:{_CODE})\d+_(?:{_CODE})\d+="), Kind.SYNONYMOUS),
-    (re.compile(rf"(?:{_CODE})\d+_?SPL(ICE)?"), Kind.SPLICE),
+    (re.compile(rf"(?:{CODE})\d+(?:{CODE})?FS\S*"), Kind.FRAMESHIFT),
+    (re.compile(rf"(?:TER|\*)\d+(?:{CODE})?EXT\S*"), Kind.STOP_LOSS),
+    (re.compile(rf"P\.\(?0\??|(?:MET|M)1(?:{CODE})?EXT\S*"), Kind.START_LOSS),
+    (re.compile(rf"=|_(WT|SY)|(?:{CODE})\d+_(?:{CODE})\d+="), Kind.SYNONYMOUS),
+    (re.compile(rf"(?:{CODE})\d+_?SPL(ICE)?"), Kind.SPLICE),
     (re.compile(r"\?"), Kind.NO_PROTEIN_CHANGE),
-    (re.compile(rf"(?:{_CODE})\d+(_(?:{_CODE})\d+)?DELINS\S+"), Kind.MULTI_RESIDUE),
-    (re.compile(rf"(?:{_CODE})\d+(_(?:{_CODE})\d+)?((DEL|DUP|INS|\[)\S*|-)"), Kind.INDEL),
+    (re.compile(rf"(?:{CODE})\d+(_(?:{CODE})\d+)?((DEL|DUP|INS|\[)\S*|-)"), Kind.INDEL),
     (_SEVERAL_SITES, Kind.MULTI_RESIDUE),
 )
 _CHROMOSOME = r"(CHR)?(\d\d?|[XY]|MT?)"
@@ -39,7 +38,7 @@ _NAME = re.compile(r"[\w.|-]+")
 _NOT_A_GENE = re.compile(
     rf"{_CHROMOSOME}|N[CGTW]_[\d.]+|LRG_\w+|GRCH\d+\S*|HG(18|19|38)|EXON\d+", re.I
 )
-_BARE_SITE = re.compile(rf"(P\.)?({_CODE})\d+", re.I)
+_BARE_SITE = re.compile(rf"(P\.)?({CODE})\d+", re.I)
 # These human genes are spelt like substitutions, so C1R:V50D is not a double mutant.
 _GENE_LIKE_A_CHANGE = re.compile("A2M|B2M|C1[DRS]|C4[AB]|C8[ABG]|F11R|F13B|F2R|S100[BGPZ]", re.I)
 _LONGEST_CHANGE, _LONGEST_NAMES = 1000, 100
@@ -54,7 +53,8 @@ _NOT_CODING = (
 
 
 class Change(NamedTuple):
-    """A variant on one transcript. `kind` is Kind.OK when `edit` is a missense change."""
+    """A variant on one transcript. `kind` is Kind.OK for a missense change. Only that, an indel
+    or a change of several residues has an `edit`."""
 
     text: str
     kind: Kind
@@ -78,7 +78,7 @@ class Change(NamedTuple):
 
     @property
     def label(self) -> str:
-        return str(self.edit or self.text)
+        return str(self.edit) if self.kind is Kind.OK and self.edit else self.text
 
     @property
     def is_coding(self) -> bool:
@@ -87,7 +87,9 @@ class Change(NamedTuple):
 
     @property
     def site(self) -> Site | None:
-        return Site(self.edit.start, self.edit.reference) if self.edit else self.silent_site
+        if self.edit and (residue := self.edit.reference[0]) != UNSTATED:
+            return Site(self.edit.start, residue)
+        return self.silent_site
 
     @property
     def transcript_ids(self) -> tuple[str, ...]:
@@ -115,16 +117,10 @@ class Change(NamedTuple):
     def with_offset(self, offset: int) -> Self:
         edit, site, step = self.edit, self.silent_site, offset - self.offset
         return self._replace(
-            edit=edit and edit._replace(start=edit.start + step),
+            edit=edit and edit.moved(step),
             silent_site=site and site._replace(position=site.position + step),
             offset=offset,
         )
-
-
-def residue_code(text: str) -> str | None:
-    """The one-letter code of a residue written with one letter or three."""
-    text = text.strip().upper()
-    return _CODES.get(text, text) if re.fullmatch(_CODE, text) else None
 
 
 def substitution(text: str, edit: Edit) -> Change:
@@ -133,6 +129,18 @@ def substitution(text: str, edit: Edit) -> Change:
         return Change(text, kind, edit)
     site = Site(edit.start, edit.reference) if edit.reference in RESIDUES else None
     return Change(text, kind, silent_site=site)
+
+
+def wider_change(text: str, edit: Edit) -> Change:
+    """An indel or several substitutions, whatever kind they turn out to be."""
+    if edit.form is Form.MISSENSE:
+        return substitution(text, edit)
+    old = "".join(part.reference for part in edit.parts)
+    new = "".join(part.alternate for part in edit.parts)
+    if ("*" in old) != ("*" in new):
+        return Change(text, Kind.STOP_GAIN if "*" in new else Kind.STOP_LOSS)
+    kind = Kind.INDEL if edit.form is Form.INDEL else Kind.MULTI_RESIDUE
+    return Change(text, kind, edit if set(old + new) <= {*RESIDUES, UNSTATED} else None)
 
 
 def parse_change(text: str) -> Change:
@@ -186,11 +194,14 @@ def _parse_unnamed(text: str, words: str) -> Change:
 
 def _parse_protein_part(text: str, words: str) -> Change:
     # A bare 0 is a number, and p.0 is no protein at all.
+    written = re.sub(r"^\(? ?[pP]\.(?!\(?0)", "", words).replace("%3D", "=")
     words = re.sub(r"^P\.(?!\(?0)", "", words.upper().strip("()[] "))
     words = words.strip("()[] ").replace("%3D", "=")
     if site := _ONE_SITE.fullmatch(words):
-        wild_type, mutant = (_CODES.get(code, code) for code in (site[1], site[3]))
+        wild_type, mutant = (CODES.get(code, code) for code in (site[1], site[3]))
         return substitution(text, Edit(int(site[2]), wild_type, mutant))
+    if edit := read_indel(written.strip("()[] ")) or read_allele(written.rstrip(") ")):
+        return wider_change(text, edit)
     kinds = (kind for form, kind in _OTHER_KINDS if form.fullmatch(words))
     return Change(text, next(kinds, Kind.UNREADABLE))
 

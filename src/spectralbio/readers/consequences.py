@@ -12,11 +12,11 @@ _TERMS = {
     Kind.STOP_GAIN: "stopgain(ed|snv)?|nonsense(mutation)?",
     Kind.STOP_LOSS: "stoplos(t|s|ssnv)|nonstop(mutation)?",
     Kind.START_LOSS: "startlos[ts]|translationstartsite|initiatorcodonvariant",
+    Kind.SPLICE: "splice(acceptor|donor)(variant)?|splicesite|splicing",
     Kind.INDEL: (
         "(disruptive|conservative)?inframe(del|ins|deletion|insertion)"
         "|nonframeshift(deletion|insertion)|proteinalteringvariant|inframealtering"
     ),
-    Kind.SPLICE: "splice(acceptor|donor)(variant)?|splicesite|splicing",
     Kind.SYNONYMOUS: "synonymous(variant|snv|coding)?|silent|st(op|art)retained(variant)?",
     Kind.NO_PROTEIN_CHANGE: (
         r"intron(ic|variant)?|intergenic\w*|igr|(up|down)stream\w*|[35](prime)?(utr\w*|flank)"

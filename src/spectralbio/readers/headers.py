@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.changes import parse_change, residue_code
+from spectralbio.readers.changes import parse_change
 from spectralbio.readers.columns import (
     GENE_NAMES,
     HEADER_NAMES,
@@ -15,6 +15,7 @@ from spectralbio.readers.columns import (
     plain_name,
 )
 from spectralbio.readers.layouts import recognise
+from spectralbio.readers.residues import residue_code
 from spectralbio.status import Kind
 
 Row = list[str]

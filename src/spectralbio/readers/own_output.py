@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from spectralbio.readers.changes import Change, parse_change
 from spectralbio.readers.columns import cells
+from spectralbio.status import Kind
 
 READ_AS = "read_as"
 _CHANGES = TypeAdapter(tuple[Change, ...])
@@ -53,10 +54,10 @@ def _goes_without_saying(row: Row, gene: str | None) -> bool:
         return False
     if change.gene and change.gene.upper() != (gene or "").upper():
         return False
-    if change.edit:
+    if change.kind is Kind.OK:
         return True
     again = parse_change(change.text)
-    return (again.status, again.site) == (change.status, change.site)
+    return (again.status, again.site, again.edit) == (change.status, change.site, change.edit)
 
 
 def _as_json(row: Row) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
-from spectralbio.readers.changes import parse_change, residue_code
+from spectralbio.readers.changes import parse_change
 from spectralbio.readers.columns import (
     CLINVAR_NAMES,
     GENE_NAMES,
@@ -23,6 +23,7 @@ from spectralbio.readers.columns import (
 )
 from spectralbio.readers.coordinates import coordinate_columns
 from spectralbio.readers.layouts import Places, titled
+from spectralbio.readers.residues import residue_code
 from spectralbio.status import Kind
 
 _ABOUT_DNA = r"\w*(dna|nucleotide|cds|base)\w*|nt\w*|hgvs(c|g|nt)"
@@ -121,12 +122,14 @@ def _one_of(table: pl.DataFrame, columns: list[str]) -> list[str]:
     """The fullest of several columns, provided that they never disagree."""
     if len(columns) < 2:
         return columns
-    read = {c: [parse_change(cell).edit for cell in cells(table, c)] for c in columns}
-    if any(len(set(filter(None, row))) > 1 for row in zip(*read.values(), strict=True)):
+    read = {c: list(map(parse_change, cells(table, c))) for c in columns}
+    # An indel has several spellings, so only substitutions can show that two columns differ.
+    rows = zip(*read.values(), strict=True)
+    if any(len({one.edit for one in row if one.kind is Kind.OK}) > 1 for row in rows):
         raise SpectralBioError(
             f"{listed(columns)} hold different variants: choose one with --variant-column"
         )
-    return [max(columns, key=lambda column: sum(map(bool, read[column])))]
+    return [max(columns, key=lambda column: sum(bool(one.edit) for one in read[column]))]
 
 
 def _residue_columns(table: pl.DataFrame) -> list[str]:

@@ -135,8 +135,9 @@ def _alleles(
             for note in own
             for change in changes_of(note)
         ]
-        if len(allele) != len(reference):  # then a missense change is another allele's
-            changes = [change for change in changes if not change.edit]
+        # A change that alters the length as this allele does not is another allele's.
+        is_indel = len(allele) != len(reference)
+        changes = [c for c in changes if not c.edit or (c.kind is Kind.INDEL) == is_indel]
         if allele in (*BLANKS, "*"):
             changes = [Change("", Kind.NO_VARIANT)]
         dna = "-".join([record[_CHROM], record[_POS], reference, allele])

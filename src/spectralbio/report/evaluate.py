@@ -18,7 +18,7 @@ _LISTED, _BINS = 200, 20
 
 
 class Section(NamedTuple):
-    """One protein. `rows` has a row per substitution."""
+    """One protein's variants of one form. `rows` has a row for each."""
 
     name: str
     rows: pl.DataFrame
@@ -26,6 +26,7 @@ class Section(NamedTuple):
     evaluation: ProteinEvaluation
     shown: tuple[int, int]
     slide: str | None
+    scale: Scale
 
 
 def evaluation_page(
@@ -41,7 +42,7 @@ def evaluation_page(
         **metrics,
         sections=sections,
         slides=slides,
-        listed=shortlist.head(_LISTED).to_dicts(),
+        listed=shortlist.filter(pl.col("rank") <= _LISTED).to_dicts(),
         unlabelled=shortlist.height,
         question=question,
         scale=scale,
@@ -53,13 +54,13 @@ def evaluation_page(
     )
 
 
-def evaluation_slide(section: Section, question: Question, scale: Scale, source: Provenance) -> str:
+def evaluation_slide(section: Section, question: Question, source: Provenance) -> str:
     rows, found = section.rows, section.evaluation.findings
     about = f"{question.column} in {question.file}; {source.method}"
     if found:
         about = f"{found.metric} {found.score.value:.3f} over the whole protein, against {about}"
     title = "scores of your variants" if question.binary else "predicted and measured"
-    slide = Slide(f"{section.name}: {title}", about, *section.shown, scale)
+    slide = Slide(f"{section.name}: {title}", about, *section.shown, section.scale)
     if question.binary:
         kind = mark_kind(pl.col("outcome"), pl.lit(None))
         slide.dots("Score", rows.select("position", "score", kind), 400)

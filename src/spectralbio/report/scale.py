@@ -86,7 +86,7 @@ class Scale:
 
 def scale_of(protocol: Protocol, scores: pl.DataFrame) -> Scale:
     if isinstance(protocol, CalibratedProtocol):
-        levels = scores["evidence"].drop_nulls().unique().sort()
+        levels = scores.drop_nulls("acmg")["evidence"].unique().sort()
         bands = {level: _bands(protocol.trained.combiners[level].thresholds) for level in levels}
         return Scale(1, "Calibrated score", bands=bands)
     if protocol.is_scaled:

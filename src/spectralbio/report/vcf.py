@@ -20,6 +20,7 @@ _FIELDS = {
     "transcript": ("String", "Transcript"),
     "variant": ("String", "Protein change"),
     "score": ("Float", "Score; higher is more damaging"),
+    "kind": ("String", "Kind of change. Compare scores only within one kind"),
     "acmg_points": ("Integer", "Points of ACMG/AMP evidence; below 0 is benign"),
     "acmg": ("String", "The same evidence in words"),
     "evidence": ("String", "What the score rests on"),

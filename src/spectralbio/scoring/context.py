@@ -12,7 +12,7 @@ from spectralbio.variants import TRANSCRIPT, Protein
 CONTEXT_COLUMNS = ("near_splice_site", "sequence_source", "local_reference")
 FROM_FASTA = "FASTA file"
 
-Codon = tuple[str, int]  # a protein's sequence, and a position in it
+Codons = tuple[str, *tuple[int, ...]]  # a protein's sequence, and positions in it
 
 
 def source_of(protein: Protein) -> str:
@@ -26,13 +26,13 @@ def with_context(
     table: pl.DataFrame,
     reference: Reference,
     sources: Sequence[str | None],
-    splicing: Sequence[Codon | bool | None],
+    splicing: Sequence[Codons | bool | None],
 ) -> pl.DataFrame:
-    """Add CONTEXT_COLUMNS. For each row, `splicing` is what its DNA showed, or else its codon."""
+    """Add CONTEXT_COLUMNS. For each row, `splicing` is what its DNA showed, or else its codons."""
     mane = reference.mane
 
     @cache
-    def is_near(known: Codon | bool | None) -> bool | None:
+    def is_near(known: Codons | bool | None) -> bool | None:
         if not isinstance(known, tuple):
             return known
         return mane.near_splice_site(*known) if mane else None

@@ -32,6 +32,7 @@ NEEDS_MANE = (
 _LIFT = f"lift the positions over to {GRCH38}, or give c. or protein changes"
 _EXPECTED = "expected one such as BRCA1:c.5095C>T or 17-43063931-G-A"
 _UNDER_OFFSET = "with --offset, give the protein change"
+_UNSPELT = (Kind.DNA, Kind.NO_VARIANT, Kind.INDEL)
 _OTHER_NUMBERING = Status(
     Kind.OTHER_NUMBERING,
     "this base matches, but perhaps by chance, since many of the others do not; "
@@ -99,7 +100,7 @@ def _readings(
 ) -> Iterator[_Reading]:
     """The row's `c.` or `g.` change, and then its coordinates."""
     first = row[0]
-    needs_dna = first.kind in (Kind.DNA, Kind.NO_VARIANT) or any(change.edit for change in row)
+    needs_dna = first.kind in _UNSPELT or any(change.edit for change in row)
     if first.near_splice_site is not None or not needs_dna:  # we have translated it before
         return
     written = next((change for change in row if change.dna and change.edit), first)
@@ -158,7 +159,7 @@ def _rows(
         return [(row[0]._replace(detail=_UNDER_OFFSET if row[0].offset else _EXPECTED),)]
     options = [_translation(row[0], one, doubts.get(one.numbering), proteins) for one in readings]
     answers = (rows for rows in options if rows[0][0].kind not in (Kind.DNA, Kind.OTHER_ASSEMBLY))
-    return next(answers, options[0] if options else [row])
+    return next(answers, options[0] if options and not row[0].is_coding else [row])
 
 
 def _translation(
@@ -214,9 +215,13 @@ def _settled(row: Row, readings: list[_Reading], proteins: Proteins) -> list[Row
 
 def _agree(change: Change, found: Consequence, is_genomic: bool) -> bool:
     """A genome change also agrees with the same two residues at another isoform's position."""
-    if not (change.edit and found.edit) or change.edit[1:] != found.edit[1:]:
+    if not (change.edit and found.edit and found.transcript):
         return False
-    return change.edit == found.edit or (is_genomic and not _may_be_on(change, found))
+    protein = found.transcript.protein
+    ours = found.edit.canonical(protein)
+    if not change.edit.mismatch(protein) and change.edit.canonical(protein) == ours:
+        return True
+    return is_genomic and change.edit[1:] == found.edit[1:] and not _may_be_on(change, found)
 
 
 def _may_be_on(change: Change, found: Consequence) -> bool:

@@ -9,9 +9,13 @@ from spectralbio.reference.proteins import Found, Proteins
 from spectralbio.scoring.isoforms import Choice, choose_isoform
 from spectralbio.scoring.transcripts import Numbering, Standing, judge, linked
 from spectralbio.status import OK, Kind, Status
-from spectralbio.variants import Edit, Protein
+from spectralbio.variants import LONGEST_EDIT, RESIDUES, Edit, Form, Protein
 
 Row = tuple[Change, ...]
+_SPELLINGS = {
+    Kind.INDEL: f"to score it, name up to {LONGEST_EDIT} residues, as in F508del or K2_G3insAQ",
+    Kind.MULTI_RESIDUE: "if they are in one allele, write them as R175H:R273H",
+}
 
 
 class Placed(NamedTuple):
@@ -54,10 +58,14 @@ class Option(NamedTuple):
 
 
 def place(
-    rows: Sequence[Row], proteins: Proteins, *, score_start_loss: bool
+    rows: Sequence[Row], proteins: Proteins, *, score_start_loss: bool, every_form: bool = False
 ) -> tuple[list[Placed], list[str]]:
-    """Each row's place, and notes on numberings that do not fit their sequence."""
-    distinct = {row: _on_mane(row, proteins) for row in dict.fromkeys(rows)}
+    """Each row's place, and notes on numberings that do not fit their sequence. Without
+    `every_form`, only missense changes have a place."""
+    distinct = {
+        row: tuple(_readable(change, every_form) for change in _on_mane(row, proteins))
+        for row in dict.fromkeys(rows)
+    }
     completed = linked(dict.fromkeys(change for row in distinct.values() for change in row))
     blank_is_unknown = _blank_is_unknown(completed.values(), proteins)
     found = _find(completed.values(), proteins, blank_is_unknown)
@@ -71,6 +79,9 @@ def place(
             status = _status(change, numbering, score_start_loss)
             if status == OK and change in choices and change.site:
                 status = choices[change].doubts.get(change.site, OK)
+            if status == OK and change.edit and change.kind is not Kind.OK:
+                edit = change.edit.canonical(numbering.protein.sequence)
+                change, status = change._replace(edit=edit), _wider_status(edit)
             return Option(change, status, numbering)
         absent = found.get(change)
         return Option(
@@ -97,6 +108,14 @@ def place(
         )
     notes = [*dict.fromkeys(choice.note for choice in choices.values()), *map(Numbering.note, used)]
     return [placed[row] for row in rows], list(filter(None, notes))
+
+
+def _readable(change: Change, every_form: bool) -> Change:
+    if change.kind not in _SPELLINGS:
+        return change
+    if not every_form:
+        return change._replace(edit=None)
+    return change if change.edit else change._replace(detail=_SPELLINGS[change.kind])
 
 
 def _on_mane(row: Row, proteins: Proteins) -> Row:
@@ -135,7 +154,7 @@ def _blank_is_unknown(changes: Collection[Change], proteins: Proteins) -> bool:
 def _find(
     changes: Collection[Change], proteins: Proteins, blank_is_unknown: bool
 ) -> dict[Change, Found | Status]:
-    """A gene that has no missense change is not worth a lookup."""
+    """A gene that has nothing to score is not worth a lookup."""
     wanted = {(change.gene, change.gene_id) for change in changes if change.edit}
     return {
         change: proteins.find(
@@ -149,11 +168,27 @@ def _find(
 
 
 def _status(change: Change, numbering: Numbering, score_start_loss: bool) -> Status:
-    if not (change.edit and (site := change.site)):
+    if not change.edit:
         return change.status
-    if problem := change.edit.mismatch(numbering.protein.sequence) or numbering.doubt(site):
+    if problem := change.edit.mismatch(numbering.protein.sequence) or numbering.doubt(change.site):
         return problem
-    return Status(Kind.START_LOSS) if site == (1, "M") and not score_start_loss else OK
+    loses_start = change.kind is Kind.OK and change.site == (1, "M")
+    return Status(Kind.START_LOSS) if loses_start and not score_start_loss else OK
+
+
+def _wider_status(edit: Edit | None) -> Status:
+    """For an indel or several substitutions, in their canonical spelling."""
+    if not edit:
+        return Status(Kind.SYNONYMOUS)
+    start, old, new, _ = edit.trimmed()
+    if start == 1 and edit.reference.startswith("M"):
+        return Status(Kind.START_LOSS)
+    if not set(edit.reference + edit.alternate) <= set(RESIDUES):
+        return Status(Kind.NON_STANDARD)
+    if max(len(old), len(new), len(edit.parts)) > LONGEST_EDIT:
+        kind = Kind.INDEL if edit.form is Form.INDEL else Kind.MULTI_RESIDUE
+        return Status(kind, f"more than {LONGEST_EDIT} residues change")
+    return OK
 
 
 def _choose(options: list[Option]) -> Option:
@@ -171,7 +206,7 @@ def _choose(options: list[Option]) -> Option:
 
 
 def _best_established(options: list[Option]) -> Option:
-    """What the best-established transcript says, even if that is not a missense change."""
+    """What the best-established transcript says, even if that cannot be scored."""
     speaking = [option for option in options if option.has_a_say] or options
     top = max(option.standing for option in speaking)
     best = [option for option in speaking if option.standing == top]

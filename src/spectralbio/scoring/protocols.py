@@ -30,7 +30,7 @@ from spectralbio.scoring.percentiles import PERCENTILE_COLUMNS, percentiles
 from spectralbio.stats.blend import pair_score
 from spectralbio.variants import RESIDUES, Edit, Protein
 
-# The distinct substitutions of each protein. A protocol returns a row for each, in this order.
+# The distinct edits of each protein. A protocol returns a row for each, in this order.
 Work = Mapping[Protein, Sequence[Edit]]
 
 
@@ -47,6 +47,7 @@ class Protocol(typing.Protocol):
 
     is_scaled: ClassVar[bool]  # whether a score depends on its protein's other rows
     scores_start_loss: ClassVar[bool]
+    scores_every_form: ClassVar[bool]  # or missense changes alone
     min_substitutions: ClassVar[int]
     sites_per_part: ClassVar[int]
 
@@ -77,6 +78,7 @@ class PairProtocol:
     columns = ("score", "frob_dist", "trace_ratio", "sps_log", "ll_proper")
     is_scaled: ClassVar[bool] = True
     scores_start_loss: ClassVar[bool] = True
+    scores_every_form: ClassVar[bool] = False
     min_substitutions: ClassVar[int] = 2
     sites_per_part: ClassVar[int] = 32
 
@@ -120,6 +122,7 @@ class LikelihoodProtocol:
     stride: int = UNMASKED
     is_scaled: ClassVar[bool] = False
     scores_start_loss: ClassVar[bool] = False
+    scores_every_form: ClassVar[bool] = False
     min_substitutions: ClassVar[int] = 1
     sites_per_part: ClassVar[int] = (
         MAX_RESIDUES + 1
@@ -145,7 +148,7 @@ class LikelihoodProtocol:
     def likelihoods(self, work: Work, model: Model) -> pl.DataFrame:
         results, frames = model.outputs(self.jobs(work)), []
         for (protein, changes), plans in zip(work.items(), self._plans(work), strict=True):
-            positions, wild_types, mutants = zip(*changes, strict=True)
+            positions, wild_types, mutants, _ = zip(*changes, strict=True)
             picked = np.arange(len(changes)), [RESIDUES.index(mutant) for mutant in mutants]
             sites = np.array(positions) - 1
             blended = [blend_tiles(len(protein.sequence), plan, results) for plan in plans]

@@ -3,22 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
 from spectralbio.errors import SpectralBioError
 from spectralbio.readers.grids import claim_name
 from spectralbio.reference.local.folder import Reference
-from spectralbio.scoring.context import Codon, source_of, with_context
+from spectralbio.scoring.context import Codons, source_of, with_context
 from spectralbio.scoring.placement import Placed
 from spectralbio.scoring.protocols import Work
 from spectralbio.status import OK, Kind, Status
-from spectralbio.variants import Edit, Protein
+from spectralbio.variants import Edit, Form, Protein
+
+_FORMS = {form: rank for rank, form in enumerate(Form)}
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What will be scored, known before any model loads."""
+    """What will be scored, known before any model loads. A protein's edits are grouped by form."""
 
     rows: Sequence[Placed]
     work: Work
@@ -67,9 +70,9 @@ def plan_work(rows: Sequence[Placed], notes: Sequence[str], min_substitutions: i
     if not any(row.status == OK for row in rows):
         reasons = _reasons(rows)
         raise SpectralBioError("; ".join([f"nothing can be scored: {reasons}", *notes[:3]]))
-    return Plan(
-        rows, {p: list(own) for p, own in work.items() if len(own) >= min_substitutions}, notes
-    )
+    enough = {p: own for p, own in work.items() if len(own) >= min_substitutions}
+    by_form = {p: sorted(own, key=lambda edit: _FORMS[edit.form]) for p, own in enough.items()}
+    return Plan(rows, by_form, notes)
 
 
 def with_user_columns(
@@ -96,9 +99,10 @@ def summary(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in Counter(counts).most_common())
 
 
-def _splicing(row: Placed) -> Codon | bool | None:
+def _splicing(row: Placed) -> Codons | bool | None:
     if row.near_splice_site is None and row.protein and row.edit:
-        return row.protein.sequence, row.edit.start
+        sites = (range(part.start, part.end + 1) for part in row.edit.parts)
+        return row.protein.sequence, *chain.from_iterable(sites)
     return row.near_splice_site
 
 

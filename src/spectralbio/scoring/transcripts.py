@@ -59,7 +59,7 @@ class Numbering:
             return None
         return self.gene_id or self.transcript
 
-    def doubt(self, site: Site) -> Status | None:
+    def doubt(self, site: Site | None) -> Status | None:
         """Why a wild type that matches is not enough, if it is not."""
         if self.objection or site not in self.fit.doubtful:
             return self.objection

@@ -58,6 +58,14 @@ class Training(Section):
     very_strong_odds: Annotated[float, Field(gt=1)]
 
 
+class Indels(Section):
+    version: PositiveInt
+    precision: Literal["exact", "fast"]
+    radius: Annotated[int, Field(ge=2, le=450)]
+    penalty: PositiveFloat
+    folds: Folds
+
+
 class ClinVar(Section):
     months: tuple[Month, ...]
     files: dict[Month, Path]
@@ -152,6 +160,7 @@ class Params(Section):
     masking_stride: Annotated[int, Field(ge=2)]
     benchmarks: Benchmarks
     training: Training
+    indels: Indels
     statistics: Statistics
     clinvar: ClinVar
     cohort: Cohort

@@ -117,7 +117,7 @@ def _one_by_one(mane: Mane, alleles: pl.DataFrame) -> Iterator[tuple[object, ...
                 found.effect.value,
                 found.gene,
                 found.transcript and found.transcript.refseq,
-                *(found.edit or (None, None, None)),
+                *(found.edit[:3] if found.edit else (None, None, None)),
                 found.near_splice_site,
                 found.ref_fits,
                 found.detail or None,

@@ -1,19 +1,10 @@
 """What a change of a coding transcript's RNA does to its protein."""
 
 import math
-from os.path import commonprefix
 
 from spectralbio.reference.local.effects import Effect
 from spectralbio.reference.local.transcripts import Transcript, translate_codons
-from spectralbio.variants import Edit
-
-
-def trimmed(start: int, old: str, new: str) -> tuple[int, str, str]:
-    """Without the letters that both share at their starts, and then at their ends."""
-    shared = len(commonprefix([old, new]))  # noqa: RUF071
-    old, new = old[shared:], new[shared:]
-    tail = len(commonprefix([old[::-1], new[::-1]]))  # noqa: RUF071
-    return start + shared, old[: len(old) - tail], new[: len(new) - tail]
+from spectralbio.variants import Edit, trimmed
 
 
 def protein_effect(

@@ -51,10 +51,10 @@ class Mane:
         """The transcripts that make exactly this protein."""
         return list(_named(self.folder, sequence_key(sequence)))
 
-    def near_splice_site(self, sequence: str, position: int, residues: int = 1) -> bool | None:
-        """For a position of a protein; None if no MANE transcript makes that protein."""
+    def near_splice_site(self, sequence: str, *positions: int) -> bool | None:
+        """For any of some positions of a protein; None if no MANE transcript makes that protein."""
         found = self.with_protein(sequence)
-        return any(t.near_splice_site(position, residues) for t in found) if found else None
+        return any(t.near_splice_site(at) for t in found for at in positions) if found else None
 
     def translate(self, change: CodingChange | GenomeChange) -> list[Consequence]:
         """At least one consequence: one for each transcript, by gene and with Select first."""

@@ -44,11 +44,11 @@ class Transcript:
         every = (self.refseq, self.refseq_protein, self.ensembl, self.ensembl_protein)
         return tuple(filter(None, every))
 
-    def near_splice_site(self, position: int, residues: int = 1) -> bool:
-        """Whether a codon of these residues, from the 1-based `position`, is near an intron."""
+    def near_splice_site(self, position: int) -> bool:
+        """Whether the codon of a 1-based `position` is near an intron."""
         start = self.coding.start + 3 * (position - 1)
         return any(
-            start < edge + NEAR_SPLICE_SITE and start + 3 * residues > edge - NEAR_SPLICE_SITE
+            start < edge + NEAR_SPLICE_SITE and start + 3 > edge - NEAR_SPLICE_SITE
             for edge in self._exon_indices[1:-1]
         )
 

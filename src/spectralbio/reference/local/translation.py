@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from spectralbio.readers.dna import Bases, CodingChange, GenomeChange, Operation
-from spectralbio.reference.local.coding import protein_effect, trimmed
+from spectralbio.reference.local.coding import protein_effect
 from spectralbio.reference.local.effects import Consequence, Effect
 from spectralbio.reference.local.transcripts import NEAR_SPLICE_SITE, Transcript, reverse_complement
-from spectralbio.variants import Edit, unversioned
+from spectralbio.variants import Edit, trimmed, unversioned
 
 _SPLICE_SITE = 2  # bases at each end of an intron
 _SHOWN_BASES = 20

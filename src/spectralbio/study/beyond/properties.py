@@ -44,7 +44,7 @@ def relate(genes: pl.DataFrame, settings: Statistics) -> list[Relation]:
         gain = pl.col(f"{baseline}_gain")
         cases = ((finding, gain), (test, gain), (test, gain - pl.col(f"{baseline}_blosum_gain")))
         (found, p), (on_test, test_p), (over_blosum, _) = (
-            partial_spearman(*rows.select(name, own, f"{baseline}_auc").to_numpy().T, settings)
+            partial_spearman(rows.select(name, own, f"{baseline}_auc").to_numpy(), settings)
             for rows, own in cases
         )
         tried.append((Relation(name, baseline, found, p, on_test, over_blosum), test_p))

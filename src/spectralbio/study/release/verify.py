@@ -18,6 +18,7 @@ from spectralbio.files import read_json
 from spectralbio.readers.changes import parse_change
 from spectralbio.reference.fasta import Fasta
 from spectralbio.stats.blend import values
+from spectralbio.status import Kind
 from spectralbio.study.release import contents
 from spectralbio.study.release.contents import Config, Manifest, Verification, sha256
 from spectralbio.study.scores import pair
@@ -100,7 +101,8 @@ def check_contents(folder: Path) -> list[str]:
         numbers = table.select(config.score_columns).to_numpy()
         _require(bool(np.isfinite(numbers).all()), "a score is missing")
         for variant in table["variant"]:
-            change = parse_change(variant or "").edit
+            read = parse_change(variant or "")
+            change = read.edit if read.kind is Kind.OK else None
             _require(change and not change.mismatch(sequence), f"{variant} is not on the sequence")
     with _check("metrics", folder, passed):
         error = np.abs(pair(table, config.score.alpha) - values(table, "score")).max()

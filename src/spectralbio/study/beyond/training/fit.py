@@ -33,16 +33,7 @@ def train() -> None:
     """Fit a combiner for each model and level, and set its thresholds on out-of-fold scores."""
     params = load_params()
     fitted, metrics = dict[str, Combiners](), dict[str, Any]()
-    scores = [
-        pl.DataFrame(
-            schema={
-                "gene": pl.String,
-                "variant": pl.String,
-                "model": pl.String,
-                "score": pl.Float64,
-            }
-        )
-    ]
+    scores = [pl.DataFrame(schema={"gene": str, "variant": str, "model": str, "score": float})]
     for model in params.training.models:
         rows = read_rows(model, TRAIN)
         out_of_fold = _out_of_fold(rows, params.training)
