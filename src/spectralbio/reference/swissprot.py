@@ -99,7 +99,7 @@ class SwissProt:
         hits, misses, own = [], 0, _for_biotite(query)
         for subject, seed in self._candidates(query, residues):
             (found,) = align_local_gapped(
-                own, _for_biotite(subject), _blosum(), seed, _X_DROP, _GAP_COSTS
+                own, _for_biotite(subject), seed, _X_DROP, _blosum(), _GAP_COSTS
             )
             misses = 0 if found.score >= least else misses + 1
             if misses == _PATIENCE:
