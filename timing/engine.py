@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,8 @@ import typer
 from spectralbio.esm.checkpoints import resolve
 from spectralbio.features.windows import Span, Window
 from spectralbio.files import PACKAGE_DATA
-from spectralbio.variants import parse_substitution, saturate
+from spectralbio.readers.changes import parse_change
+from spectralbio.variants import saturate
 
 SHAPES = {"tiny": (2, 32, 4), "150M": (30, 640, 20), "650M": (33, 1280, 20)}
 # bfloat16 tiles are held to the calibrated score, by precision.py, and not to this log ratio.
@@ -48,7 +50,7 @@ def workloads(variants: int, sites: int, tiles: int) -> dict[str, list[Any]]:
     )
     with (PACKAGE_DATA / "example/BRCA1_variants.tsv").open() as table:
         rows = csv.DictReader(table, delimiter="\t")
-        listed = [parse_substitution(row["variant"]) for row in rows]
+        listed = [parse_change(row["variant"]).edit for row in rows]
     picked = [listed[i] for i in np.unique(np.linspace(0, len(listed) - 1, variants).astype(int))]
     first = (len(tp53) - sites) // 2 + 1
     window = Span(40, 40).window
@@ -167,19 +169,20 @@ def errors(timing: Timing, exact: Timing) -> tuple[float, float]:
 def compare(folder: Path, work: dict[str, list[Any]], repeats: int, random: bool) -> bool:
     names, machine = in_new_process(describe_machine, folder)
     print(machine)
-    timings = {name: in_new_process(measure, name, folder, work, repeats) for name in names}
-    exact, plain = timings["ours, exact"], timings["plain loop"]
+    timing_of = cache(lambda name: in_new_process(measure, name, folder, work, repeats))
+    exact, plain = timing_of("ours, exact"), timing_of("plain loop")
     labels = "".join(f"{f'{label}, ms':>21}" for label in work)
     print(f"{'':28}{labels}  start-up  peak GB  frob_dist p99  log ratio")
-    for name, timing in timings.items():
+    for name in names:
+        timing = timing_of(name)
         cells = "".join(
             f"{1000 * spent:12.2f} ({plain.seconds[label] / spent:5.1f}x)"
             for label, spent in timing.seconds.items()
         )
         own_weights = random and "transformers" in name
         off = "" if own_weights else "{:15.3%}{:11.4f}".format(*errors(timing, exact))
-        print(f"{name:28}{cells}{timing.start_up:8.1f} s{timing.gigabytes:9.1f}{off}")
-    shift, ratio = errors(timings["ours, fast"], exact)
+        print(f"{name:28}{cells}{timing.start_up:8.1f} s{timing.gigabytes:9.1f}{off}", flush=True)
+    shift, ratio = errors(timing_of("ours, fast"), exact)
     return (
         shift <= FAST_SHIFT_ERROR
         and (ratio <= FAST_RATIO_ERROR or "bfloat16" in machine)

@@ -57,7 +57,7 @@ def test_fast_features_of_real_weights_are_within_two_percent(weights, monkeypat
     ("precision", "device", "has_bfloat16", "tiles", "windows"),
     [
         ("exact", "cuda", True, "exact", "exact"),
-        ("fast", "cuda", False, "float16 differences", "float16 differences"),
+        ("fast", "cuda", False, "float16", "float16 differences"),
         ("fast", "cpu", True, "bfloat16", "bfloat16 differences"),
         ("fast", "cpu", False, "float32", "float32"),
         ("fast", "mps", True, "float32", "float32"),

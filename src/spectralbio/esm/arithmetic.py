@@ -13,6 +13,7 @@ class Arithmetic(StrEnum):
     EXACT = "exact"
     FLOAT32 = "float32"  # as EXACT, but like the rest it leaves out covariance's spectra
     BFLOAT16 = "bfloat16"
+    FLOAT16 = "float16"
     BFLOAT16_DIFFERENCES = "bfloat16 differences"
     FLOAT16_DIFFERENCES = "float16 differences"
 
@@ -23,7 +24,7 @@ def choose_arithmetic(precision: str, device: str, *, has_mutants: bool) -> Arit
     if precision == "exact":
         return Arithmetic.EXACT
     if device == "cuda":
-        return Arithmetic.FLOAT16_DIFFERENCES
+        return Arithmetic.FLOAT16_DIFFERENCES if has_mutants else Arithmetic.FLOAT16
     if device == "cpu" and __cpu_features__.get("AVX512BF16"):
         return Arithmetic.BFLOAT16_DIFFERENCES if has_mutants else Arithmetic.BFLOAT16
     return Arithmetic.FLOAT32

@@ -15,12 +15,13 @@ def attend(qkv: Tensor, visible: Tensor | None, dtype: torch.dtype) -> Tensor:
     On a CPU, torch's own kernel uses neither AVX-512 nor bfloat16. oneDNN's products do, and one
     head's scores stay in the cache.
     """
-    q, k, v = by_head = qkv.permute(2, 0, 3, 1, 4)
+    by_head = qkv.permute(2, 0, 3, 1, 4)
     if (
         visible is not None
         or not uses_onednn(qkv.device)
         or (dtype == torch.float32 and qkv.shape[1] < _LONG)
     ):
+        q, k, v = by_head if qkv.is_cpu else by_head.to(dtype)
         return functional.scaled_dot_product_attention(q, k, v, visible, scale=1).transpose(1, 2)
     q, k, v = by_head.to(dtype, copy=True, memory_format=torch.contiguous_format).flatten(1, 2)
     if dtype == torch.float32:

@@ -96,6 +96,7 @@ STRATEGIES: dict[Arithmetic, Strategy] = {
     Arithmetic.EXACT: float32,
     Arithmetic.FLOAT32: float32,
     Arithmetic.BFLOAT16: bfloat16,
+    Arithmetic.FLOAT16: partial(products, torch.float16),
     Arithmetic.BFLOAT16_DIFFERENCES: bfloat16_differences,
     Arithmetic.FLOAT16_DIFFERENCES: float16_differences,
 }
