@@ -1,5 +1,4 @@
-PYTHON ?= python3
-TORCH ?= torch==2.13.0
+PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 
@@ -12,11 +11,11 @@ install: .venv/installed
 
 # The tool alone, without DVC, Ray or the test libraries.
 .venv/installed-tool: pyproject.toml | .venv/bin/pip
-	.venv/bin/pip install --quiet "$(TORCH)" --editable .
+	.venv/bin/pip install --quiet --editable .
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/bin/pip
-	.venv/bin/pip install --quiet "$(TORCH)" --editable ".[dev]"
+	.venv/bin/pip install --quiet --editable ".[dev]"
 	touch .venv/installed-tool $@
 
 demo: .venv/installed-tool

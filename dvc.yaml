@@ -453,7 +453,7 @@ stages:
       - templates
       - ${src}
     params: [features, score, statistics, clinvar.months, esm1v, study, sweep, screen, likelihood,
-             masking_stride, benchmarks]
+             masking_stride, benchmarks, training.models]
     outs:
       - reports/index.html: {cache: false}
 
