@@ -175,12 +175,12 @@ stages:
     do:
       cmd: spectralbio-stage indel-features ${item}
       deps: ["data/indels/${item}.tsv"]
-      params: [features.version, features.precision, training.models, indels.version]
+      params: [features.version, training.models, indels.version, indels.precision]
       outs: ["data/features/indels/${item}.parquet"]
   features_mutants:
     cmd: spectralbio-stage mutant-features
     deps: [data/indels/val.tsv]
-    params: [features.version, features.precision, training.models, indels.version, indels.radius]
+    params: [features.version, training.models, indels.version, indels.precision, indels.radius]
     outs: [data/features/indels/mutants.parquet]
 
   anchor:

@@ -62,6 +62,7 @@ training:  # of the calibrated score; chosen by cross-validation over the traini
 
 indels:  # scored with the first of training.models; chosen by cross-validation over val.csv
   version: 1  # raise it when a feature's definition or the packaged calibrated score changes
+  precision: fast  # as the commands use it
   radius: 50  # of the windows that the wild type and the mutant are compared in
   penalty: 8
   folds: 10

@@ -60,6 +60,7 @@ class Training(Section):
 
 class Indels(Section):
     version: PositiveInt
+    precision: Literal["exact", "fast"]
     radius: Annotated[int, Field(ge=2, le=450)]
     penalty: PositiveFloat
     folds: Folds

@@ -33,6 +33,8 @@ from spectralbio.study.params import Params, load_params
 from spectralbio.study.workspace import KEY, Group, read_tsv
 from spectralbio.variants import Edit, Protein
 
+_BFLOAT16 = 0.15  # how far features that were computed in 16 bits may lie from exact ones
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -90,7 +92,8 @@ def _indel_sample(listed: str, params: Params, *, mutants: bool = False) -> Samp
             return mutant_terms(sequence, edits, loaded, params.indels.radius)
         return wild_type_terms(sequence, edits, loaded, None).drop("level")
 
-    return Sample(path, params.training.models[0], stored, compute, 10**-DECIMALS)
+    allowed = _BFLOAT16 if params.indels.precision == "fast" else 10**-DECIMALS
+    return Sample(path, params.training.models[0], stored, compute, allowed)
 
 
 def _combiner_sample(
