@@ -103,14 +103,21 @@ def _hub_file(hub_id: str, revision: str, name: str) -> Path:
 
 
 def _download(hub_id: str, revision: str) -> Path:
-    folder = _hub_file(hub_id, revision, "config.json").parent
+    from huggingface_hub import try_to_load_from_cache
+
+    def file(name: str) -> Path:
+        # The client's download calls the hub even for a file that is here.
+        cached = try_to_load_from_cache(hub_id, name, revision=revision)
+        return Path(cached) if isinstance(cached, str) else _hub_file(hub_id, revision, name)
+
+    folder = file("config.json").parent
     # A format that is already here comes first, so that it also loads offline.
     for name in sorted(WEIGHT_FILES, key=lambda name: not (folder / name).exists()):
         try:
-            entry = _hub_file(hub_id, revision, name)
+            entry = file(name)
         except _NoSuchFileError:
             continue
         for shard in _shards(entry):
-            _hub_file(hub_id, revision, shard)
+            file(shard)
         break
     return folder

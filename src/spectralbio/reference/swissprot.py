@@ -101,14 +101,15 @@ class SwissProt:
             (found,) = align_local_gapped(
                 own, _for_biotite(subject), seed, _X_DROP, _blosum(), _GAP_COSTS
             )
-            misses = 0 if found.score >= least else misses + 1
+            score = found.score or 0
+            misses = 0 if score >= least else misses + 1
             if misses == _PATIENCE:
                 break
             if not misses:
                 here, there = found.trace[(found.trace >= 0).all(1)].T
                 row = np.full(len(query), GAP, np.uint8)
                 row[here] = _LETTERS[subject[there]]
-                hits.append((found.score, row.tobytes()))
+                hits.append((score, row.tobytes()))
         return b"".join(row for _, row in sorted(hits, reverse=True)[:_MOST_HITS])
 
     def _candidates(

@@ -50,14 +50,14 @@ def _aligned(chain: Sequence[Residue], sequence: str) -> dict[Residue, int]:
     from biotite.sequence import ProteinSequence
     from biotite.sequence.align import SubstitutionMatrix, align_optimal
 
-    pair = [
+    own, other = (
         ProteinSequence("".join(letter if letter in RESIDUES else "X" for letter in letters))
         for letters in ([residue.letter for residue in chain], sequence)
-    ]
-    alphabet = ProteinSequence.alphabet
+    )
+    alphabet = own.get_alphabet()
     scores = np.where(np.eye(len(alphabet)), _MATCH, _MISMATCH)
     matrix = SubstitutionMatrix(alphabet, alphabet, scores)
-    best = align_optimal(*pair, matrix, _GAP, local=True, max_number=1)
+    best = align_optimal(own, other, matrix, _GAP, local=True, max_number=1)
     return {chain[i]: at + 1 for one in best for i, at in one.trace.tolist() if min(i, at) >= 0}
 
 
