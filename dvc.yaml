@@ -167,7 +167,7 @@ stages:
       - data/training/lists/${item.list}.tsv
       - data/features/calibrated/${item.model}_probe.json
     params:
-      [features.version, features.precision, likelihood.tile, likelihood.overlap,
+      [features.version, training.precision, likelihood.tile, likelihood.overlap,
        likelihood.peer_temperature, training.version]
     outs: ["data/features/calibrated/${item.model}_${item.list}.parquet"]
   features_indels:
@@ -175,12 +175,12 @@ stages:
     do:
       cmd: spectralbio-stage indel-features ${item}
       deps: ["data/indels/${item}.tsv"]
-      params: [features.version, training.models, indels.version, indels.precision]
+      params: [features.version, training.models, training.precision, indels.version]
       outs: ["data/features/indels/${item}.parquet"]
   features_mutants:
     cmd: spectralbio-stage mutant-features
     deps: [data/indels/val.tsv]
-    params: [features.version, training.models, indels.version, indels.precision, indels.radius]
+    params: [features.version, training.models, training.precision, indels.version, indels.radius]
     outs: [data/features/indels/mutants.parquet]
 
   anchor:

@@ -17,6 +17,12 @@ settings.load_profile("quick")
 MIRRORS = [(ROOT / mirror).resolve() for mirror in load_params(ROOT / "params.yaml").mirrors]
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def services(tmp_path_factory, monkeypatch):
     """Every test has its own cache, no reference, and a UniProt that is on this machine."""

@@ -32,7 +32,7 @@ def run(app: typer.Typer) -> NoReturn:
         _fail(f"{error.format_message().rstrip('.')}: see --help")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         sys.exit(_INTERRUPTED)
 
 

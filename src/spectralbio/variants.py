@@ -64,7 +64,7 @@ class Edit(NamedTuple):
     others: tuple[tuple[int, str, str], ...] = ()  # further substitutions in the same allele
 
     @property
-    def parts(self) -> list["Edit"]:
+    def parts(self) -> list[Edit]:
         return [Edit(*part) for part in (self[:3], *self.others)]
 
     @property
@@ -104,7 +104,7 @@ class Edit(NamedTuple):
                     return Status(Kind.MISMATCH, f"position {position} is {found}, not {stated}")
         return None
 
-    def canonical(self, sequence: str) -> "Edit | None":
+    def canonical(self, sequence: str) -> Edit | None:
         """The one spelling of all that make the same protein; None if that is the wild type."""
         old = sequence[self.start - 1 : self.end]
         pairs = zip(old, self.reference, strict=True)
@@ -116,7 +116,7 @@ class Edit(NamedTuple):
         changed = sorted(site for site in sites if site[1] != site[2])
         return Edit(*changed[0], tuple(changed[1:])) if changed else None
 
-    def trimmed(self) -> "Edit":
+    def trimmed(self) -> Edit:
         """An indel without the residues that only show where it is."""
         return Edit(*trimmed(self.start, self.reference, self.alternate))
 

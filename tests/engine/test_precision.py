@@ -77,9 +77,8 @@ def test_each_arithmetic_has_its_own_entries_and_released_fast_ones_are_read(tin
         (loaded := Model(tiny, "fast")).results([job])
         return loaded.computed
 
-    assert [computed(one, Reading(SEQUENCE)) for one in [*Arithmetic, *Arithmetic]] == [1] * 5 + [
-        0
-    ] * 5
+    for expected in (1, 0):
+        assert {computed(one, Reading(SEQUENCE)) for one in Arithmetic} == {expected}
     FeatureCache().put({Model(tiny).key(Reading("MK"), "fast"): np.zeros(40)})
     assert [computed(one, Reading("MK")) for one in (Arithmetic.BFLOAT16, Arithmetic.EXACT)] == [
         0,

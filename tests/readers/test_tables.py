@@ -16,6 +16,7 @@ from spectralbio.api.common import OUR_COLUMNS
 from spectralbio.readers import content, grids, parquet
 from spectralbio.readers.outcomes import read_outcomes
 from spectralbio.readers.tables import read_variants
+from spectralbio.status import Kind
 
 CLEAN = "gene,variant,note\nDEMO,K2A,café\nDEMO,p.Thr3Pro,\nOTHER,A4*,x\n"
 EXPECTED = [("DEMO", "K2A"), ("DEMO", "T3P"), ("OTHER", "stop-gain")]
@@ -253,7 +254,7 @@ def test_workbooks_and_parquet(tmp_path):
 def test_real_files(pinned, name, rows, missense):
     table = read_variants(pinned(name))
     assert len(table.changes) == table.columns.height == rows
-    assert sum(any(c.edit for c in row) for row in table.changes) == missense
+    assert sum(any(c.kind is Kind.OK for c in row) for row in table.changes) == missense
 
 
 @pytest.mark.parametrize(

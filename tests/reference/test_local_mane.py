@@ -43,7 +43,10 @@ def mane(tmp_path_factory):
 
 
 def outcomes(mane, text):
-    return [str(found.edit or found.effect) for found in mane.translate(parse_dna(text))]
+    return [
+        str(found.edit.canonical(found.transcript.protein) if found.edit else found.effect)
+        for found in mane.translate(parse_dna(text))
+    ]
 
 
 @pytest.mark.parametrize("name", ["demo", "DEMO", "HGNC:1", "ENSG00000000001", "ENSG00000000001.2"])
@@ -64,9 +67,9 @@ def test_an_id_in_any_version_gives_its_transcript(mane):
     [
         ("4_5delinsTT", "A2L"),
         ("6_7delinsTC", "K3Q"),
-        ("5_7delinsTTC", "AK2VQ"),
-        ("7_9del", "K3"),
-        ("7_9dup", "4K"),
+        ("5_7delinsTTC", "A2_K3delinsVQ"),
+        ("7_9del", "K3del"),
+        ("7_9dup", "K3dup"),
         ("14G>A", Effect.STOP_GAIN),
         ("41A>G", Effect.SYNONYMOUS),
         ("42A>C", Effect.STOP_LOSS),
@@ -84,7 +87,7 @@ def test_an_id_in_any_version_gives_its_transcript(mane):
         ("28+1_28+2insA", Effect.SPLICE_SITE),
         ("28+2_28+3insA", Effect.INTRONIC),
         ("28+9del", Effect.INTRONIC),
-        ("29-3_29-1delAGC", "Q11"),  # the exon starts with the same bases
+        ("29-3_29-1delAGC", "Q11del"),  # the exon starts with the same bases
         ("29-3_29-1delTAG", Effect.SPLICE_SITE),
         ("4G=", Effect.NO_CHANGE),
         ("4delinsG", Effect.NO_CHANGE),
@@ -109,8 +112,8 @@ def test_each_change_gets_its_true_effect(mane, change, outcome):
         ("NM_000001.1:c.4G>A", ["A2T"]),
         ("NM_000001.1:c.4T>A", [Effect.UNKNOWN_VERSION]),
         ("NM_000001.1:c.7_9del", [Effect.UNKNOWN_VERSION]),
-        ("NM_000001.1:c.7_9delAAA", ["K3"]),
-        ("NM_000001:c.7_9del", ["K3"]),
+        ("NM_000001.1:c.7_9delAAA", ["K3del"]),
+        ("NM_000001:c.7_9del", ["K3del"]),
         ("NM_777.1(DEMO):c.4G>A", [Effect.NOT_IN_MANE]),
         ("c.4G>A", [Effect.NOT_IN_MANE]),
         ("DEMO:c.4G>A", ["A2T", "V2I"]),

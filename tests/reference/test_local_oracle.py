@@ -180,7 +180,7 @@ def test_the_bulk_path_gives_what_single_changes_give(mane, monkeypatch):
         for found in mane.translate(change) if change else [Consequence(Effect.UNREADABLE)]:
             names = (found.gene, found.transcript and found.transcript.refseq)
             rest = (found.near_splice_site, found.ref_fits, found.detail or None)
-            expected.append((row, found.effect, *names, *(found.edit or [None] * 3), *rest))
+            expected.append((row, found.effect, *names, *(found.edit or [None] * 3)[:3], *rest))
     alleles = pl.DataFrame(rows, ["chromosome", "position", "ref", "alt"], orient="row")
     assert bulk.translate_alleles(mane, alleles).rows() == expected
     assert len(expected) > len(rows)

@@ -127,7 +127,7 @@ def test_clinvars_names_give_their_own_protein_changes(pinned, mane):
         ("NM_000546.5:c.524G>A", "R175H", False),
         ("BRCA1:c.4484G>A", "R1495K", True),
         ("BRCA1:c.4675G>A", "E1559K", True),
-        ("CFTR:c.1521_1523del", "F508", False),
+        ("CFTR:c.1521_1523del", "F508del", False),
     ],
 )
 def test_well_known_variants(mane, text, edit, near):

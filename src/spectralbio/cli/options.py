@@ -62,7 +62,7 @@ def file_or_none(out: Path | None) -> Path | None:
     return None if out == Path("-") else out
 
 
-def print_unless_written(table: "DataFrame | Iterable[DataFrame]", out: Path | None) -> None:
+def print_unless_written(table: DataFrame | Iterable[DataFrame], out: Path | None) -> None:
     from spectralbio.report.tables import table_pieces
 
     if not file_or_none(out):

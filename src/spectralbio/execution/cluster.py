@@ -39,7 +39,7 @@ class _Worker:
 
 def score_on_ray(
     scorer: Scorer, parts: Sequence[Part], workers: int | None
-) -> Generator[tuple[int, bytes], None, None]:
+) -> Generator[tuple[int, bytes]]:
     """Each part's number and Parquet bytes, as it finishes. A worker that dies is restarted."""
     # Ray reports a dead worker on standard output, where a table may be going.
     with (

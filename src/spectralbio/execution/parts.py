@@ -137,7 +137,7 @@ def read_part(path: Path) -> pl.DataFrame | None:
             if not places or _signed(unsigned) != content:
                 return None
         return pl.read_parquet(content)
-    except (FileNotFoundError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except FileNotFoundError, pl.exceptions.PolarsError, pl.exceptions.PanicException:
         return None
 
 

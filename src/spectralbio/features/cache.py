@@ -66,7 +66,8 @@ class FeatureCache:
     def _database(self) -> Iterator[sqlite3.Connection]:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with closing(sqlite3.connect(self._path, _PATIENCE_SECONDS)) as database, database:
+            database = sqlite3.connect(self._path, timeout=_PATIENCE_SECONDS)
+            with closing(database), database:
                 yield database
         except sqlite3.OperationalError as error:
             raise SpectralBioError(

@@ -51,5 +51,5 @@ def agrees_with_cpu(path: Path, device: torch.device) -> bool:
     expected = results(CPU)
     try:
         return np.allclose(results(device), expected, _PARITY, _PARITY)
-    except (RuntimeError, TypeError, SpectralBioError):  # an operation that the device lacks
+    except RuntimeError, TypeError, SpectralBioError:  # an operation that the device lacks
         return False

@@ -44,7 +44,7 @@ class Model:
         twin._cache, twin._quiet, twin._engines = None, True, {}
         return twin
 
-    def engine(self, job: Job) -> "Engine":
+    def engine(self, job: Job) -> Engine:
         """The one for jobs of this kind."""
         from spectralbio.esm.encoder import load_encoder
         from spectralbio.features.devices import best_device

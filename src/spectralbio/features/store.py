@@ -63,7 +63,7 @@ def stored_rows(store: Path, keys: Collection[str]) -> Iterator[pl.DataFrame]:
     for path in sorted(store.glob("files/md5/*/*")) if keys else ():
         try:
             table = read_features(path)
-        except (SpectralBioError, pl.exceptions.PolarsError):
+        except SpectralBioError, pl.exceptions.PolarsError:
             continue
         if "key" in table.columns and (found := table.filter(pl.col("key").is_in(keys))).height:
             yield found.drop("gene", "variant")

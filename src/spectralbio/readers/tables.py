@@ -49,7 +49,7 @@ class VariantTable:
     alleles: pl.DataFrame | None = None  # each row's genome coordinates, as Allele's fields
     assembly: str | None = None  # if the file names one
 
-    def with_offset(self, offset: int) -> "VariantTable":
+    def with_offset(self, offset: int) -> VariantTable:
         if not offset:
             return self
         shifted = cache(lambda row: tuple(change.with_offset(offset) for change in row))

@@ -83,7 +83,7 @@ class Proteins:
         return _Passing(lambda name: self._uniprot.has_symbol(name))
 
     @cached_property
-    def mane(self) -> "Mane | None":
+    def mane(self) -> Mane | None:
         return self._reference.mane
 
     @property
@@ -210,7 +210,7 @@ class Proteins:
         same = [t for t in named if t.protein == found.protein.sequence]
         return found._replace(protein=_protein_of(same[0])) if same else found
 
-    def _transcripts(self, name: str) -> "list[Transcript]":
+    def _transcripts(self, name: str) -> list[Transcript]:
         return [t for t in self.mane.find(name) if t.protein] if self.mane else []
 
     def _is_symbol_in_mane(self, name: str) -> bool:
@@ -238,11 +238,11 @@ class Proteins:
         return Found(protein, Link.LISTED if is_listed else Link.UNLISTED)
 
     @cached_property
-    def _uniprot(self) -> "UniProt":
+    def _uniprot(self) -> UniProt:
         from spectralbio.reference.uniprot import UniProt
 
         return UniProt()
 
 
-def _protein_of(transcript: "Transcript") -> Protein:
+def _protein_of(transcript: Transcript) -> Protein:
     return Protein(transcript.gene, transcript.protein, transcript.refseq_protein)

@@ -28,7 +28,7 @@ class Plot:
         self._width, self._height = size
         self._parts: list[Markup] = []
 
-    def axes(self, x_label: str | None, y_label: str | None) -> "Plot":
+    def axes(self, x_label: str | None, y_label: str | None) -> Plot:
         """An axis without a label has no ticks."""
         for tick in ticks(self.x) if x_label else ():
             self.line([(tick, self.y[0]), (tick, self.y[1])], "grid")

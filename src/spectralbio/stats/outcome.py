@@ -21,7 +21,7 @@ class Outcome:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: Indices) -> "Outcome":
+    def take(self, rows: Indices) -> Outcome:
         return Outcome(self.values[rows], self.binary)
 
     def metric(self, scores: Scores) -> Scores:

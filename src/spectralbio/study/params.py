@@ -45,6 +45,7 @@ class Benchmarks(Section):
 
 
 class Training(Section):
+    precision: Literal["exact", "fast"]
     version: PositiveInt
     models: tuple[Literal["8M", "35M", "150M", "650M", "3B"], ...]
     min_per_class: PositiveInt
@@ -60,7 +61,6 @@ class Training(Section):
 
 class Indels(Section):
     version: PositiveInt
-    precision: Literal["exact", "fast"]
     radius: Annotated[int, Field(ge=2, le=450)]
     penalty: PositiveFloat
     folds: Folds

@@ -92,8 +92,7 @@ def _indel_sample(listed: str, params: Params, *, mutants: bool = False) -> Samp
             return mutant_terms(sequence, edits, loaded, params.indels.radius)
         return wild_type_terms(sequence, edits, loaded, None).drop("level")
 
-    allowed = _BFLOAT16 if params.indels.precision == "fast" else 10**-DECIMALS
-    return Sample(path, params.training.models[0], stored, compute, allowed)
+    return Sample(path, params.training.models[0], stored, compute, _allowed(params))
 
 
 def _combiner_sample(
@@ -108,9 +107,11 @@ def _combiner_sample(
         )
 
     path = language_path(model, listed)
-    return Sample(
-        path, model, _stored(path).filter(gene=protein.name), compute, 0.55 * 10**-DECIMALS
-    )
+    return Sample(path, model, _stored(path).filter(gene=protein.name), compute, _allowed(params))
+
+
+def _allowed(params: Params) -> float:
+    return _BFLOAT16 if params.training.precision == "fast" else 0.55 * 10**-DECIMALS
 
 
 def _cheapest_rows(table: Scored, params: Params) -> pl.DataFrame:

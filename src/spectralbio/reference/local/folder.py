@@ -43,7 +43,7 @@ class Reference:
         folder = reference_folder()
         try:
             return cls(folder, tuple(Part(**part) for part in read_json(folder / _MANIFEST)))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return cls(folder)
         except (OSError, ValueError, TypeError) as error:
             raise damaged(folder / _MANIFEST) from error
@@ -61,7 +61,7 @@ class Reference:
         return "+".join(f"{p.name}-{p.release}-{p.sha256[:8]}" for p in self.parts) or "none"
 
     @property
-    def mane(self) -> "Mane | None":
+    def mane(self) -> Mane | None:
         if not (folder := self._folder_of("mane")):
             return None
         from spectralbio.reference.local.mane import Mane
@@ -69,7 +69,7 @@ class Reference:
         return Mane(folder)
 
     @property
-    def mammals(self) -> "Mammals | None":
+    def mammals(self) -> Mammals | None:
         if not (folder := self._folder_of("mammals")):
             return None
         from spectralbio.reference.local.mammals import Mammals
@@ -77,7 +77,7 @@ class Reference:
         return Mammals(folder, self.mane)
 
     @property
-    def swissprot(self) -> "SwissProt | None":
+    def swissprot(self) -> SwissProt | None:
         if not (folder := self._folder_of("swissprot")):
             return None
         from spectralbio.reference.swissprot import SwissProt

@@ -32,7 +32,7 @@ def terms_path(listed: str) -> Path:
 
 
 def indel_model(params: Params) -> Model:
-    return Model(next(iter(params.training.models), "650M"), params.indels.precision)
+    return Model(next(iter(params.training.models), "650M"), params.training.precision)
 
 
 def indel_features(listed: str) -> None:

@@ -89,7 +89,7 @@ def fit_regression(terms: Features, labels: Scores, weights: Scores, penalty: fl
     matrix = np.column_stack(list(terms.values()))
     is_indicator = ((matrix == 0) | (matrix == 1)).all(0)
     centre, spread = matrix.mean(0), np.where(is_indicator, _INDICATOR_SPREAD, matrix.std(0))
-    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-11)
+    model = LogisticRegression(alpha=penalty, solver="newton-cholesky", tol=1e-11)
     model.fit((matrix - centre) / spread, labels, sample_weight=weights)
     slopes = model.coef_[0] / spread
     return Combiner(

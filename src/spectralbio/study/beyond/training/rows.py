@@ -31,10 +31,10 @@ class Rows:
     def edits(self) -> list[Edit]:
         return list(map(parse_substitution, self.table["variant"]))
 
-    def where(self, *conditions: pl.Expr | pl.Series, **equal: object) -> "Rows":
+    def where(self, *conditions: pl.Expr | pl.Series, **equal: object) -> Rows:
         return Rows(self.table.filter(*conditions, **equal))
 
-    def having(self, level: Level) -> "Rows":
+    def having(self, level: Level) -> Rows:
         return self.where(pl.Series(levels_of(self.features, level) == level))
 
     def scores(self, combiners: Mapping[str, Combiner], at_most: Level) -> Scores:
