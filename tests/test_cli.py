@@ -69,6 +69,7 @@ def test_an_error_is_one_line_and_leaves_the_output(fasta, tmp_path, arguments, 
     assert {path.name for path in tmp_path.iterdir()} == {"out.tsv", fasta.name}
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_earlier_report_whole(fasta, tiny, tmp_path):
     command = ("spectralbio", "scan", fasta, "--model", tiny, "-o", tmp_path / "out")
     succeed(*command, "--region", "2-3")
@@ -160,6 +161,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, tiny):
     assert "TP53: every substitution" in (tmp_path / "map/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_documented_python_example_runs(tmp_path, tiny):
     text = (ROOT / "docs/commands.md").read_text()
     code = text.split("```python\n")[1].split("```")[0]

@@ -118,6 +118,14 @@ def test_ray_survives_a_killed_worker_and_skips_finished_parts(tmp_path, tiny, w
     assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), local, rel_tol=1e-3, abs_tol=1e-4)
 
 
+@pytest.mark.slow
+def test_a_gpu_that_torch_cannot_use_is_not_asked_for(fasta, tiny, tmp_path, watched):
+    """Ray is told of one GPU. If it were asked for, there could be only one worker."""
+    env = {"RAY_OVERRIDE_RESOURCES": '{"GPU": 1, "CPU": 2}', "CUDA_VISIBLE_DEVICES": "99"}
+    command = ("spectralbio", "scan", fasta, "-o", tmp_path, "--model", tiny, "--executor", "ray")
+    assert "has 2 CPU(s)" in run(*command, "--workers", "3", env=env).stderr
+
+
 def _listening(process):
     try:
         found = [c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"]

@@ -66,7 +66,9 @@ def pair_rows(encoder: Encoder, batch: Batch[WindowPair]) -> list[Rows]:
     tokens, shifts = [encoder.tokenize([one]) for (pair,) in batch for one in pair], []
     for hidden in encoder.packed_layers(tokens):
         states = [one[0, 1:-1] for one in hidden]
-        shifts.append(torch.stack(list(map(covariance_distance, states[::2], states[1::2]))))
+        shifts.append(
+            torch.stack(list(map(covariance_distance, states[::2], states[1::2], strict=True)))
+        )
     sums = [
         encoder.logits(own).log_softmax(-1).gather(1, ids[:, 1:-1].T).sum()
         for own, ids in zip(states, tokens, strict=True)

@@ -110,4 +110,4 @@ def _titles_that_fit(header: Row, rows: list[Row]) -> int:
         return name in HEADER_NAMES and is_variant(cell)
 
     names = list(map(plain_name, header))
-    return sum(sum(map(fits, names, row)) for row in rows)
+    return sum(sum(map(fits, names, row, strict=False)) for row in rows)

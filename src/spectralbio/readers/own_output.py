@@ -45,7 +45,7 @@ def restored(table: pl.DataFrame, rows: Sequence[Row]) -> list[Row]:
                 return changes
         return row
 
-    return list(map(restore, rows, *(cells(table, c) for c in (READ_AS, "variant"))))
+    return list(map(restore, rows, *(cells(table, c) for c in (READ_AS, "variant")), strict=True))
 
 
 def _goes_without_saying(row: Row, gene: str | None) -> bool:

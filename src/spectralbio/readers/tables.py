@@ -147,7 +147,7 @@ def _changes(
     def read(*row: str) -> tuple[Change, ...]:
         return worth_keeping(layout.changes(Annotation(**dict(zip(given, row, strict=True)))))
 
-    rows = list(map(read, *given.values()))
+    rows = list(map(read, *given.values(), strict=True))
     return restored(table, rows) if is_ours else rows
 
 

@@ -152,7 +152,7 @@ def _cif_atoms(text: str) -> Iterator[_Atom]:
         given = (block.find_values(f"_atom_site.{name}") for name in names)
         return list(map(gemmi.cif.as_string, next(filter(None, given), blank)))
 
-    return map(_Atom, *map(column, _CIF_FIELDS))
+    return map(_Atom, *map(column, _CIF_FIELDS), strict=True)
 
 
 def _cif_with(text: str, values: list[float]) -> str:

@@ -60,7 +60,10 @@ def match_sites(human: str, sequence: str) -> Sites | None:
 
 
 def _are_alleles(first: str, second: str) -> bool:
-    return len(first) == len(second) and sum(map(str.__ne__, first, second)) <= _MOST_SUBSTITUTIONS
+    return (
+        len(first) == len(second)
+        and sum(map(str.__ne__, first, second, strict=True)) <= _MOST_SUBSTITUTIONS
+    )
 
 
 def _identical_runs(human: str, sequence: str) -> list[Match]:

@@ -65,7 +65,7 @@ class Surroundings:
             {
                 "score": predict(combiners[self.level], columns),
                 "evidence": self.level.value,
-                "reason": list(map(self._reason, indels, expit(columns["site"]))),
+                "reason": list(map(self._reason, indels, expit(columns["site"]), strict=True)),
             }
         )
 

@@ -14,8 +14,10 @@ def reasons(features: Features, edits: Sequence[Edit]) -> list[str]:
     for group, clause in (("mammals", _mammals), ("swissprot", _homologs)):
         if f"{group}_depth" in features:
             counts = (features[f"{group}_{name}"] for name in ("depth", "mutant", "other"))
-            clauses.append(map(clause, edits, *(one.astype(int).tolist() for one in counts)))
-    clauses.append(map(_preference, edits, features["ll_unmasked"].tolist()))
+            clauses.append(
+                map(clause, edits, *(one.astype(int).tolist() for one in counts), strict=True)
+            )
+    clauses.append(map(_preference, edits, features["ll_unmasked"].tolist(), strict=True))
     return ["; ".join(filter(None, row)) for row in zip(*clauses, strict=True)]
 
 

@@ -85,7 +85,7 @@ def screen_regimes(reference: pl.DataFrame, augmented: pl.DataFrame, rules: Scre
     sizes = [side.sum(1).tolist() for side in reversed(members)]
     # The sort is stable, so a disagreement regime stays ahead of its advantage twin.
     regimes = sorted(
-        map(Regime, masks, *sizes, *judged),
+        map(Regime, masks, *sizes, *judged, strict=True),
         key=lambda r: (not r.passes, -r.genes, -r.rescued, -r.reference_gap, r.harmed),
     )
     return Screening(regimes, reference, augmented, masks)
