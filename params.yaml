@@ -50,7 +50,7 @@ benchmarks:
 training:  # of the calibrated score; chosen by cross-validation over the training genes
   version: 1  # raise it when the definition of a feature changes, to compute them all again
   models: [650M, 150M]
-  precision: fast  # of the combiners' and the indels' inputs; as the commands use it
+  precision: exact  # of the combiners' and the indels' inputs
   min_per_class: 3  # labels that a gene with an alignment of mammals needs to join the tune genes
   assay_genes: {P53: TP53, RASH: HRAS, VKOR1: VKORC1}  # where a scan's name is not its gene's
   unlabelled_per_gene: 10  # random substitutions, which stand in for a population's variants
