@@ -141,7 +141,8 @@ def test_the_default_model_gives_percentiles(weights):
     assert hotspot["score"] > common["score"]
     for row, name in product((hotspot, common), ("benign", "pathogenic")):
         quantiles_below = sum(
-            quantile < row["score"] for quantile in default_score().percentiles.model_dump()[name]
+            quantile < row["likelihood"]
+            for quantile in default_score().percentiles.model_dump()[name]
         )
         assert row[f"percentile_{name}"] == pytest.approx(quantiles_below, abs=1)
 
