@@ -50,7 +50,6 @@ benchmarks:
 training:  # of the calibrated score; chosen by cross-validation over the training genes
   version: 1  # raise it when the definition of a feature changes, to compute them all again
   models: [650M, 150M]
-  precision: exact  # of the combiners' and the indels' inputs
   min_per_class: 3  # labels that a gene with an alignment of mammals needs to join the tune genes
   assay_genes: {P53: TP53, RASH: HRAS, VKOR1: VKORC1}  # where a scan's name is not its gene's
   unlabelled_per_gene: 10  # random substitutions, which stand in for a population's variants
@@ -60,12 +59,6 @@ training:  # of the calibrated score; chosen by cross-validation over the traini
   penalty: 8  # the regressions' L2 penalty
   folds: 4
   very_strong_odds: 1124  # the likelihood ratio of 8 ACMG points, at a prior of 0.0441
-
-indels:  # scored with the first of training.models; chosen by cross-validation over val.csv
-  version: 1  # raise it when a feature's definition or the packaged calibrated score changes
-  radius: 40  # of the windows that the wild type and the mutant are compared in
-  penalty: 8
-  folds: 10
 
 statistics:
   seed: 42

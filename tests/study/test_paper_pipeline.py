@@ -17,7 +17,6 @@ from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
-ANALYSES |= {"properties"}
 SUMMARIES = {"claims", "headlines", "release", "report"}
 
 
@@ -56,7 +55,6 @@ def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
         ran
         >= ANALYSES
         | {"screen", "repair", "benchmarks", "train", "calibrated", "default_score"}
-        | {"train_indels", "indels"}
         | SUMMARIES
     )
     assert not any(stage.startswith("features") for stage in ran)
@@ -109,8 +107,7 @@ def test_the_spot_checks_rows_would_show_an_error_of_one_percent(rebuilt, monkey
     monkeypatch.chdir(rebuilt.path)
     samples = {sample.path: sample for sample in draw_samples(PARAMS, 3)}
     assert {rebuilt.path / path for path in samples} == from_weights(rebuilt)
-    exact = (sample for path, sample in samples.items() if path.parent.name != "indels")
-    for stored, rounded in ((sample.features, sample.rounded) for sample in exact):
+    for stored, rounded in ((sample.features, sample.rounded) for sample in samples.values()):
         for name in stored.columns:
             wrong = stored.with_columns(pl.col(name) * 1.01)
             assert drifted_columns(wrong, stored, rounded) == [name]

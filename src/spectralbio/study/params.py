@@ -45,7 +45,6 @@ class Benchmarks(Section):
 
 
 class Training(Section):
-    precision: Literal["exact", "fast"]
     version: PositiveInt
     models: tuple[Literal["8M", "35M", "150M", "650M", "3B"], ...]
     min_per_class: PositiveInt
@@ -57,13 +56,6 @@ class Training(Section):
     penalty: PositiveFloat
     folds: Folds
     very_strong_odds: Annotated[float, Field(gt=1)]
-
-
-class Indels(Section):
-    version: PositiveInt
-    radius: Annotated[int, Field(ge=2, le=450)]
-    penalty: PositiveFloat
-    folds: Folds
 
 
 class ClinVar(Section):
@@ -160,7 +152,6 @@ class Params(Section):
     masking_stride: Annotated[int, Field(ge=2)]
     benchmarks: Benchmarks
     training: Training
-    indels: Indels
     statistics: Statistics
     clinvar: ClinVar
     cohort: Cohort

@@ -92,7 +92,7 @@ def probe(model: str) -> None:
 def model_features(model: str, listed: str) -> None:
     """Describe one list's substitutions by one model's pass."""
     params = load_params()
-    loaded, learnt = Model(model, params.training.precision), Probe(read_probe(model).probe)
+    loaded, learnt = Model(model, params.features.precision), Probe(read_probe(model).probe)
     tables = [
         rows.with_columns(
             _stored(read_protein(protein.sequence, edits, loaded, learnt, params.likelihood))
