@@ -40,6 +40,7 @@ def test_standard_input_to_standard_output(fasta, tiny):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

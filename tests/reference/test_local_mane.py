@@ -67,7 +67,7 @@ def test_an_id_in_any_version_gives_its_transcript(mane):
     [
         ("4_5delinsTT", "A2L"),
         ("6_7delinsTC", "K3Q"),
-        ("5_7delinsTTC", "A2_K3delinsVQ"),
+        ("5_7delinsTTC", "A2V:K3Q"),
         ("7_9del", "K3del"),
         ("7_9dup", "K3dup"),
         ("14G>A", Effect.STOP_GAIN),
