@@ -79,6 +79,13 @@ stages:
     outs:
       - data/training: {cache: false}
 
+  indel_sets:
+    cmd: spectralbio-stage indel-sets
+    deps: [data/inputs, "${src}"]
+    params: [training.models]
+    outs:
+      - data/indels: {cache: false}
+
   features_anchor:
     cmd: spectralbio-stage features anchor
     deps: ["${lists}/anchor.tsv", data/cohorts/sequences.fasta]
@@ -125,6 +132,11 @@ stages:
     deps: [data/benchmarks/lists/tune.tsv, data/benchmarks/sequences.fasta]
     params: [features]
     outs: [data/features/tune]
+  features_outside:
+    cmd: spectralbio-stage features outside
+    deps: [data/benchmarks/lists/outside.tsv, data/benchmarks/sequences.fasta]
+    params: [features]
+    outs: [data/features/outside]
   features_pool:
     cmd: spectralbio-stage features pool
     deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
@@ -158,6 +170,18 @@ stages:
       [features.version, features.precision, likelihood.tile, likelihood.overlap,
        likelihood.peer_temperature, training.version]
     outs: ["data/features/calibrated/${item.model}_${item.list}.parquet"]
+  features_indels:
+    foreach: [val, test]
+    do:
+      cmd: spectralbio-stage indel-features ${item}
+      deps: ["data/indels/${item}.tsv"]
+      params: [features.version, features.precision, indels.version, indels.models]
+      outs: ["data/features/indels/${item}.parquet"]
+  features_mutants:
+    cmd: spectralbio-stage mutant-features
+    deps: [data/indels/val.tsv]
+    params: [features.version, features.precision, indels.version, indels.models, indels.radius]
+    outs: [data/features/indels/mutants.parquet]
 
   anchor:
     cmd: spectralbio-stage anchor
@@ -279,6 +303,7 @@ stages:
     deps: [data/training, data/features/calibrated, "${src}"]
     params: [training, statistics]
     outs:
+      - data/out_of_fold.tsv: {cache: false}
       - reports/combiners.json: {cache: false}
       - reports/metrics/training.json: {cache: false, persist: true}
 
@@ -294,6 +319,30 @@ stages:
     outs:
       - reports/metrics/calibrated.json: {cache: false, persist: true}
 
+  train_indels:
+    cmd: spectralbio-stage train-indels
+    deps:
+      - data/indels
+      - data/features/indels/val.parquet
+      - data/features/indels/mutants.parquet
+      - ${src}
+    params: [indels, statistics]
+    outs:
+      - reports/indel_combiners.json: {cache: false}
+      - reports/metrics/indel_training.json: {cache: false, persist: true}
+
+  indels:
+    cmd: spectralbio-stage measure-indels
+    deps:
+      - data/indels
+      - data/training
+      - data/features/indels/test.parquet
+      - reports/indel_combiners.json
+      - ${src}
+    params: [statistics]
+    outs:
+      - reports/metrics/indels.json: {cache: false, persist: true}
+
   default_score:
     cmd: spectralbio-stage default-score
     deps:
@@ -301,7 +350,9 @@ stages:
       - data/training
       - data/features/long_context
       - data/features/calibrated
+      - data/indels
       - reports/combiners.json
+      - reports/indel_combiners.json
       - reports/metrics/calibrated.json
       - ${src}
     params: [likelihood, masking_stride, training.models]
@@ -324,6 +375,25 @@ stages:
     params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
     outs:
       - reports/metrics/fair.json: {cache: false, persist: true}
+
+  properties:
+    cmd: spectralbio-stage properties
+    deps:
+      - data/cohorts
+      - data/benchmarks
+      - data/training
+      - data/out_of_fold.tsv
+      - data/features/anchor
+      - data/features/panel
+      - data/features/outside
+      - data/features/long_context
+      - data/features/calibrated
+      - reports/combiners.json
+      - ${src}
+    params: [score.alpha, score.layers, statistics, likelihood.peer_weight, training.models]
+    outs:
+      - reports/genes.tsv: {cache: false}
+      - reports/metrics/properties.json: {cache: false, persist: true}
 
   drift:
     cmd: spectralbio-stage drift
@@ -383,7 +453,7 @@ stages:
       - templates
       - ${src}
     params: [features, score, statistics, clinvar.months, esm1v, study, sweep, screen, likelihood,
-             masking_stride, benchmarks]
+             masking_stride, benchmarks, indels.models]
     outs:
       - reports/index.html: {cache: false}
 

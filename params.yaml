@@ -60,6 +60,13 @@ training:  # of the calibrated score; chosen by cross-validation over the traini
   folds: 4
   very_strong_odds: 1124  # the likelihood ratio of 8 ACMG points, at a prior of 0.0441
 
+indels:  # chosen by cross-validation over val.csv
+  version: 1  # raise it when a feature's definition or the packaged calibrated score changes
+  models: {val: 150M, test: 650M}  # one combiner serves both: their scores share a scale
+  radius: 40  # of the windows that the wild type and the mutant are compared in
+  penalty: 2
+  folds: 10
+
 statistics:
   seed: 42
   resamples: 1000

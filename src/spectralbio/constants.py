@@ -13,6 +13,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Folds = Annotated[int, Field(ge=2)]
 LayerSet = Annotated[str, Field(pattern=r"^(all|top_half|last[1-9]\d*)$")]
+_STRETCH = 40
 
 
 class Section(BaseModel):
@@ -103,10 +104,20 @@ class DefaultScore(Section):
     percentiles: Percentiles
     trained: dict[str, Trained] = {}
     training_genes: dict[str, str] = {}  # each symbol, and the fingerprint of its protein
+    indels: dict[str, Combiner] = {}  # for each level of evidence, with any of the models
+    indel_proteins: tuple[str, ...] = ()  # the fingerprint of a stretch of each that trained them
 
     def was_trained_on(self, gene: str, sequence: str) -> bool:
         known = self.training_genes
         return gene.upper() in known or fingerprint(sequence) in known.values()
+
+    def indels_were_trained_on(self, sequence: str) -> bool:
+        return not set(map(fingerprint, stretches_of(sequence))).isdisjoint(self.indel_proteins)
+
+
+def stretches_of(sequence: str) -> list[str]:
+    """Each is long enough to tell a protein in any of its isoforms or fragments."""
+    return [sequence[at : at + _STRETCH] for at in range(len(sequence) - _STRETCH + 1)]
 
 
 def fingerprint(sequence: str) -> str:

@@ -116,6 +116,10 @@ class Edit(NamedTuple):
         changed = sorted(site for site in sites if site[1] != site[2])
         return Edit(*changed[0], tuple(changed[1:])) if changed else None
 
+    def trimmed(self) -> Edit:
+        """An indel without the residues that only show where it is."""
+        return Edit(*trimmed(self.start, self.reference, self.alternate))
+
 
 def trimmed(start: int, old: str, new: str) -> tuple[int, str, str]:
     """Without the letters that both share at their starts, and then at their ends."""

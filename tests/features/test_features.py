@@ -25,7 +25,7 @@ from spectralbio.features.likelihood import (
     plan_readings,
 )
 from spectralbio.features.model import Model
-from spectralbio.features.windows import Span, Window, shuffle_context
+from spectralbio.features.windows import Span, Window, WindowPair, shuffle_context
 from spectralbio.files import cache_root
 from spectralbio.variants import RESIDUES
 
@@ -207,3 +207,20 @@ def test_an_overlap_passes_from_one_tile_to_the_next(tiny):
     np.testing.assert_allclose(blended[40:], right[10:], atol=1e-4)
     np.testing.assert_allclose(blended[30], (100 * left[30] + right[0]) / 101, atol=1e-4)
     np.testing.assert_allclose(blended[39], (left[39] + 100 * right[9]) / 101, atol=1e-4)
+
+
+def test_a_pair_of_any_lengths_gives_the_plain_covariance_shift(tiny):
+    model = Model(tiny)
+    pairs = [WindowPair(SEQUENCE[:30], SEQUENCE[:12] + SEQUENCE[cut:30]) for cut in (15, 12, 8)]
+    outputs, encoder = model.outputs(pairs), model.engine(pairs[0]).encoder
+    for pair in pairs:
+        tokens = [encoder.tokenize([one]) for one in pair]
+        before, after = ([h[0, 1:-1].numpy() for h in encoder.layers(one)] for one in tokens)
+        shifts = [
+            np.linalg.norm(np.cov(a.T) - np.cov(b.T)) for a, b in zip(before, after, strict=True)
+        ]
+        assert outputs[pair]["frob_dist"] == pytest.approx(shifts, rel=1e-3, abs=1e-4)
+        reading = Reading(pair.mutated)
+        log_probs = model.outputs([reading])[reading]["log_probs"]
+        own = log_probs[np.arange(len(log_probs)), list(map(RESIDUES.index, pair.mutated))]
+        assert outputs[pair]["log_probs"][1] == pytest.approx(own.sum(), rel=1e-4)

@@ -22,6 +22,8 @@ def trained(tiny, monkeypatch):
         combiners={level: combiner(level) for level in Level},
         test_auc={Level.SEQUENCE: 0.6, Level.BOTH: 0.7},
     )
-    shipped = default_score().model_copy(update={"trained": {"tiny": found}})
+    indel = Combiner(intercept=0, weights={"site": 1, "removed": 0.5, "repeat": -1})
+    indels = dict.fromkeys([Level.SEQUENCE, Level.SWISSPROT], indel)
+    shipped = default_score().model_copy(update={"trained": {"tiny": found}, "indels": indels})
     monkeypatch.setattr(methods, "default_score", lambda: shipped)
     return {"model": tiny, "precision": "exact"}

@@ -17,6 +17,7 @@ from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
+ANALYSES |= {"properties"}
 SUMMARIES = {"claims", "headlines", "release", "report"}
 
 
@@ -55,6 +56,7 @@ def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
         ran
         >= ANALYSES
         | {"screen", "repair", "benchmarks", "train", "calibrated", "default_score"}
+        | {"train_indels", "indels"}
         | SUMMARIES
     )
     assert not any(stage.startswith("features") for stage in ran)
@@ -107,9 +109,13 @@ def test_the_spot_checks_rows_would_show_an_error_of_one_percent(rebuilt, monkey
     monkeypatch.chdir(rebuilt.path)
     samples = {sample.path: sample for sample in draw_samples(PARAMS, 3)}
     assert {rebuilt.path / path for path in samples} == from_weights(rebuilt)
-    for stored, rounded in ((sample.features, sample.rounded) for sample in samples.values()):
+    for path, sample in samples.items():
+        stored, rounded = sample.features, sample.rounded
+        # An indel's term can be zero, which no factor changes.
+        nudge = 0.01 * (path.parent.name == "indels")
         for name in stored.columns:
-            wrong = stored.with_columns(pl.col(name) * 1.01)
+            column = pl.col(name)
+            wrong = stored.with_columns(column * 1.01 + nudge * (column == 0))
             assert drifted_columns(wrong, stored, rounded) == [name]
     for sequence, change in changes_of(samples[Scored.PANEL.path].rows, Scored.PANEL.sequences):
         assert 0 < len(sequence) - PARAMS.likelihood.tile < change.start <= PARAMS.likelihood.tile

@@ -51,7 +51,7 @@ from spectralbio.variants import Form, Protein
 FORMAT_VERSION = 1
 _RESAMPLES = 2000
 _GROUP = ("protein", "form")
-_PLURALS = {Form.MULTIPLE: "multiple substitutions"}
+_PLURALS = {Form.INDEL: "in-frame indels", Form.MULTIPLE: "multiple substitutions"}
 _FILES = {
     "scores.tsv": rb"gene\tvariant\tscore\t[^\n]*\tregion\toutcome\t[^\n]*status\b",
     "metrics.json": rb'\{\s*"format": \d+,\s*"command": "evaluate"',
@@ -132,7 +132,9 @@ def evaluate(
         groups.items(), rows.hstack(scores).partition_by(_GROUP), strict=True
     ):
         regions = annotated.get(protein) or stretches(own)
-        trained_on = shipped.was_trained_on(protein.name, protein.sequence)
+        trained_on = shipped.was_trained_on(protein.name, protein.sequence) or (
+            form is Form.INDEL and shipped.indels_were_trained_on(protein.sequence)
+        )
         found = evaluate_protein(name, own, regions, question, trained_on=trained_on)
         names = regions.names(own["position"])
         region_column += map("; ".join, names)

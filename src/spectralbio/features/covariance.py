@@ -38,6 +38,13 @@ def shift_features(states: Tensor) -> dict[str, Tensor]:
     }
 
 
+def covariance_distance(one: Tensor, other: Tensor) -> Tensor:
+    """‖C − C′‖ for [residues, width] states of any two lengths. Its terms cancel, so float64."""
+    a, b = (_centred(for_float64(s).double()) / max(len(s) - 1, 1) ** 0.5 for s in (one, other))
+    own, theirs, shared = ((x @ y.T).square().sum() for x, y in ((a, a), (b, b), (a, b)))
+    return torch.sqrt((own + theirs - 2 * shared).clamp(min=0)).to(one)
+
+
 def gram_matrices(states: Tensor) -> Tensor:
     """They share the covariance's non-zero eigenvalues, the smallest of which need float64."""
     centred = _centred(for_float64(states).double())

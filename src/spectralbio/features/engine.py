@@ -12,11 +12,12 @@ from spectralbio.features.batches import Batch, plan_batches, token_count
 from spectralbio.features.jobs import AnyJob
 from spectralbio.features.layout import Rows
 from spectralbio.features.likelihood import Reading
-from spectralbio.features.passes import reading_rows, state_rows, window_rows
+from spectralbio.features.passes import pair_rows, reading_rows, state_rows, window_rows
 
 PASSES: dict[str, Callable[[Encoder, Any], list[Rows]]] = {
     "covariance": window_rows,
     "likelihood": reading_rows,
+    "pairs": pair_rows,
     "states": state_rows,
 }
 _CPU_TOKENS = 1024

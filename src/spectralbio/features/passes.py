@@ -13,6 +13,7 @@ from spectralbio.esm.arithmetic import Arithmetic
 from spectralbio.esm.encoder import MASK, TOKEN_IDS, Encoder
 from spectralbio.features.batches import Batch
 from spectralbio.features.covariance import (
+    covariance_distance,
     for_float64,
     gram_matrices,
     shift_features,
@@ -20,7 +21,7 @@ from spectralbio.features.covariance import (
 )
 from spectralbio.features.layout import Rows, join_rows
 from spectralbio.features.likelihood import UNMASKED, Reading, States
-from spectralbio.features.windows import Window
+from spectralbio.features.windows import Window, WindowPair
 from spectralbio.variants import RESIDUES
 
 _STANDARD = [TOKEN_IDS[residue] for residue in RESIDUES]
@@ -59,6 +60,20 @@ def window_rows(encoder: Encoder, sites: Batch[Window]) -> list[Rows]:
         name: _to_host(by_run.transpose(0, 1).flatten(0, 1)) for name, by_run in features.items()
     }
     return list(join_rows({"sps_log": np.full_like(found["frob_dist"], np.nan)} | found))
+
+
+def pair_rows(encoder: Encoder, batch: Batch[WindowPair]) -> list[Rows]:
+    tokens, shifts = [encoder.tokenize([one]) for (pair,) in batch for one in pair], []
+    for hidden in encoder.packed_layers(tokens):
+        states = [one[0, 1:-1] for one in hidden]
+        shifts.append(
+            torch.stack(list(map(covariance_distance, states[::2], states[1::2], strict=True)))
+        )
+    sums = [
+        encoder.logits(own).log_softmax(-1).gather(1, ids[:, 1:-1].T).sum()
+        for own, ids in zip(states, tokens, strict=True)
+    ]
+    return list(_to_host(torch.column_stack([torch.stack(sums).view(-1, 2), *shifts])))
 
 
 def reading_rows(encoder: Encoder, batch: Batch[Reading]) -> list[Rows]:

@@ -55,3 +55,30 @@ def shuffle_context(window: Window, seed: int, position: int) -> Window:
     shuffled = [context[index] for index in order]
     shuffled.insert(window.site, window.residues[window.site])
     return window._replace(residues="".join(shuffled))
+
+
+class WindowPair(NamedTuple):
+    """A wild-type window and its mutant, which may have another length."""
+
+    wild_type: str
+    mutated: str
+
+    @property
+    def task(self) -> str:
+        return "pairs"
+
+    @property
+    def residues(self) -> str:
+        return self.wild_type + self.mutated
+
+    @property
+    def inputs(self) -> tuple[str | float, ...]:
+        return self.task, *self
+
+    @property
+    def shared_pass(self) -> None:
+        return None
+
+    def outputs(self, row: Rows) -> dict[str, Rows]:
+        """The wild type's and the mutant's summed log-probabilities, and each layer's shift."""
+        return {"log_probs": row[:2], "frob_dist": row[2:]}

@@ -32,7 +32,9 @@ def choose_method(protocol: str | None, model: str | None, precision: str | None
     loaded = Model(model or next(iter(shipped.trained)), precision or "fast")
     for size, trained in shipped.trained.items():
         if loaded.checkpoint.identity in trained.identities:
-            calibrated = CalibratedProtocol(size, shipped.likelihood, trained, Reference.open())
+            calibrated = CalibratedProtocol(
+                size, shipped.likelihood, trained, shipped.indels, Reference.open()
+            )
             return Method(calibrated, loaded, _what_homologs_would_add(calibrated))
     problem = f"the calibrated score is trained for {' and '.join(shipped.trained)}, not {model}"
     if protocol:

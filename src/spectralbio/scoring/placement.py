@@ -9,10 +9,13 @@ from spectralbio.reference.proteins import Found, Proteins
 from spectralbio.scoring.isoforms import Choice, choose_isoform
 from spectralbio.scoring.transcripts import Numbering, Standing, judge, linked
 from spectralbio.status import OK, Kind, Status
-from spectralbio.variants import LONGEST_EDIT, RESIDUES, Edit, Protein
+from spectralbio.variants import LONGEST_EDIT, RESIDUES, Edit, Form, Protein
 
 Row = tuple[Change, ...]
-_ONE_ALLELE = "if they are in one allele, write them as R175H:R273H"
+_SPELLINGS = {
+    Kind.INDEL: f"to score it, name up to {LONGEST_EDIT} residues, as in F508del or K2_G3insAQ",
+    Kind.MULTI_RESIDUE: "if they are in one allele, write them as R175H:R273H",
+}
 
 
 class Placed(NamedTuple):
@@ -108,11 +111,11 @@ def place(
 
 
 def _readable(change: Change, every_form: bool) -> Change:
-    if change.kind not in (Kind.INDEL, Kind.MULTI_RESIDUE):
+    if change.kind not in _SPELLINGS:
         return change
-    if change.kind is Kind.INDEL or not every_form:
+    if not every_form:
         return change._replace(edit=None)
-    return change if change.edit else change._replace(detail=_ONE_ALLELE)
+    return change if change.edit else change._replace(detail=_SPELLINGS[change.kind])
 
 
 def _on_mane(row: Row, proteins: Proteins) -> Row:
@@ -174,15 +177,17 @@ def _status(change: Change, numbering: Numbering, score_start_loss: bool) -> Sta
 
 
 def _wider_status(edit: Edit | None) -> Status:
-    """For several substitutions, in their canonical spelling."""
+    """For an indel or several substitutions, in their canonical spelling."""
     if not edit:
         return Status(Kind.SYNONYMOUS)
-    if edit.start == 1 and edit.reference.startswith("M"):
+    start, old, new, _ = edit.trimmed()
+    if start == 1 and edit.reference.startswith("M"):
         return Status(Kind.START_LOSS)
     if not set(edit.reference + edit.alternate) <= set(RESIDUES):
         return Status(Kind.NON_STANDARD)
-    if len(edit.parts) > LONGEST_EDIT:
-        return Status(Kind.MULTI_RESIDUE, f"more than {LONGEST_EDIT} residues change")
+    if max(len(old), len(new), len(edit.parts)) > LONGEST_EDIT:
+        kind = Kind.INDEL if edit.form is Form.INDEL else Kind.MULTI_RESIDUE
+        return Status(kind, f"more than {LONGEST_EDIT} residues change")
     return OK
 
 

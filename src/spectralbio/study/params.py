@@ -58,6 +58,21 @@ class Training(Section):
     very_strong_odds: Annotated[float, Field(gt=1)]
 
 
+class IndelModels(Section):
+    """The model that reads each file. The package must have its calibrated score."""
+
+    val: Literal["150M", "650M"]
+    test: Literal["150M", "650M"]
+
+
+class Indels(Section):
+    version: PositiveInt
+    models: IndelModels
+    radius: Annotated[int, Field(ge=2, le=450)]
+    penalty: PositiveFloat
+    folds: Folds
+
+
 class ClinVar(Section):
     months: tuple[Month, ...]
     files: dict[Month, Path]
@@ -152,6 +167,7 @@ class Params(Section):
     masking_stride: Annotated[int, Field(ge=2)]
     benchmarks: Benchmarks
     training: Training
+    indels: Indels
     statistics: Statistics
     clinvar: ClinVar
     cohort: Cohort

@@ -13,6 +13,15 @@ from spectralbio.features.likelihood import Probe, Tiling
 from spectralbio.features.model import Model
 from spectralbio.features.store import drifted_columns, read_features
 from spectralbio.progress import log
+from spectralbio.study.beyond.indels.features import (
+    INDEL_DECIMALS,
+    MUTANTS,
+    indel_model,
+    mutant_terms,
+    terms_path,
+    wild_type_terms,
+)
+from spectralbio.study.beyond.indels.sets import TEST, VAL, listed_indels
 from spectralbio.study.beyond.training.features import (
     DECIMALS,
     language_path,
@@ -63,7 +72,29 @@ def draw_samples(params: Params, rows: int) -> list[Sample]:
         samples += [
             _combiner_sample(m, listed, protein, edits, params) for m in params.training.models
         ]
+    if params.training.models:
+        samples += [_indel_sample(listed, params) for listed in (VAL, TEST)]
+        samples.append(_indel_sample(VAL, params, mutants=True))
     return samples
+
+
+def _indel_sample(listed: str, params: Params, *, mutants: bool = False) -> Sample:
+    """The shortest sequence's rows, without homologs."""
+    sequence, rows, edits = min(listed_indels(listed), key=lambda one: len(one[0]))
+    path = MUTANTS if mutants else terms_path(listed)
+    stored = _stored(path).filter(gene=rows["gene"][0])
+    if not mutants:
+        stored = stored.filter(searched=False).drop("searched", "level")
+        stored = stored.select(column.name for column in stored if column.count())
+
+    def compute(_: pl.DataFrame, loaded: Model) -> pl.DataFrame:
+        if mutants:
+            return mutant_terms(sequence, edits, loaded, params.indels.radius)
+        return wild_type_terms(sequence, edits, loaded, None).drop("level")
+
+    return Sample(
+        path, indel_model(listed, params).name, stored, compute, _rounding(INDEL_DECIMALS)
+    )
 
 
 def _combiner_sample(
@@ -79,8 +110,12 @@ def _combiner_sample(
 
     path = language_path(model, listed)
     return Sample(
-        path, model, _stored(path).filter(gene=protein.name), compute, 0.55 * 10**-DECIMALS
+        path, model, _stored(path).filter(gene=protein.name), compute, _rounding(DECIMALS)
     )
+
+
+def _rounding(decimals: int) -> float:
+    return 0.55 * 0.1**decimals
 
 
 def _cheapest_rows(table: Scored, params: Params) -> pl.DataFrame:

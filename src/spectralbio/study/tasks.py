@@ -4,7 +4,10 @@ import typer
 
 from spectralbio.failures import run
 from spectralbio.study import spot_check
-from spectralbio.study.beyond import benchmarks, default_score, fair
+from spectralbio.study.beyond import benchmarks, default_score, fair, properties
+from spectralbio.study.beyond.indels.features import indel_features, mutant_features
+from spectralbio.study.beyond.indels.fit import measure_indels, train_indels
+from spectralbio.study.beyond.indels.sets import indel_sets
 from spectralbio.study.beyond.training import features, fit, measure, sets
 from spectralbio.study.features import covariance, likelihoods
 from spectralbio.study.inputs import cohorts, pinned, snapshots, support
@@ -51,9 +54,15 @@ for task in (
     features.probe,
     features.model_features,
     fit.train,
+    indel_sets,
+    indel_features,
+    mutant_features,
+    train_indels,
+    measure_indels,
     measure.calibrated,
     default_score.default_score,
     fair.fair,
+    properties.properties,
     drift.drift,
     claims.claims,
     headlines.headlines,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from spectralbio.constants import Likelihood, Trained, default_score
+from spectralbio.constants import Combiner, Likelihood, Trained, default_score
 from spectralbio.features.likelihood import Probe, Reading
 from spectralbio.features.model import Model
 from spectralbio.reference.local.folder import Reference
@@ -18,13 +18,14 @@ from spectralbio.reference.swissprot import SEARCH_VERSION
 from spectralbio.scoring.calibrated.acmg import points_of, with_wording
 from spectralbio.scoring.calibrated.combiner import combine, levels_of
 from spectralbio.scoring.calibrated.conservation import Homologs
+from spectralbio.scoring.calibrated.indels import Surroundings, sites_around
 from spectralbio.scoring.calibrated.language import Passes, language_features, plan_passes
 from spectralbio.scoring.calibrated.multiple import judge_multiple
 from spectralbio.scoring.calibrated.reasons import reasons
 from spectralbio.scoring.calibrated.tables import Features, picked
 from spectralbio.scoring.percentiles import PERCENTILE_COLUMNS, percentiles
 from spectralbio.scoring.protocols import LikelihoodProtocol, Work, with_likelihood_score
-from spectralbio.variants import Edit, Form
+from spectralbio.variants import Edit, Form, saturate
 
 _LIKELIHOODS = ("ll_unmasked", "ll_site", "ll_peers")
 
@@ -36,10 +37,17 @@ class _Planned(NamedTuple):
     passes: Passes
 
 
-def substitutions_behind(edits: Sequence[Edit]) -> list[Edit]:
+def substitutions_behind(edits: Sequence[Edit], sequence: str) -> list[Edit]:
     """Those that the edits' scores come from. The missense edits are first, in their order."""
-    missense = [edit for edit in edits if edit.form is Form.MISSENSE]
-    return list(dict.fromkeys([*missense, *(part for edit in edits for part in edit.parts)]))
+    missense, parts, sites = list[Edit](), list[Edit](), set[int]()
+    for edit in edits:
+        if (form := edit.form) is Form.MISSENSE:
+            missense.append(edit)
+        elif form is Form.INDEL:
+            sites.update(sites_around(edit, sequence))
+        else:
+            parts += edit.parts
+    return list(dict.fromkeys([*missense, *parts, *saturate(sequence, sorted(sites))]))
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +57,7 @@ class CalibratedProtocol:
     model: str
     constants: Likelihood
     trained: Trained
+    indels: Mapping[str, Combiner]
     reference: Reference
     name = "calibrated"
     columns = (
@@ -70,7 +79,7 @@ class CalibratedProtocol:
 
     def __repr__(self) -> str:
         """Names stored parts, so it holds all that a score depends on."""
-        trained = hashlib.sha256(repr(self.trained).encode()).hexdigest()
+        trained = hashlib.sha256(f"{self.trained!r} {self.indels!r}".encode()).hexdigest()
         return f"{self.name} {self.constants!r} {trained} {self.reference.label} {SEARCH_VERSION}"
 
     @cached_property
@@ -83,7 +92,7 @@ class CalibratedProtocol:
     def _planned(self, work: Work) -> list[_Planned]:
         planned = []
         for protein, edits in work.items():
-            needed = substitutions_behind(edits)
+            needed = substitutions_behind(edits, protein.sequence)
             passes = plan_passes(protein.sequence, needed, self.constants, self._probe)
             planned.append(_Planned(protein.sequence, edits, needed, passes))
         return planned
@@ -97,7 +106,7 @@ class CalibratedProtocol:
                 homologs = Homologs(*(s.alignment(one.sequence) if s else None for s in sources))
                 found = language_features(one.sequence, one.substitutions, one.passes, outputs)
                 found |= picked(homologs.tables(one.sequence), one.substitutions)
-                frames.append(self._judge_every_form(one, found))
+                frames.append(self._judge_every_form(one, found, homologs))
                 advance(1)
         table = pl.concat(frames)
         likelihood = with_likelihood_score(table, self.constants)["score"].alias("likelihood")
@@ -108,7 +117,7 @@ class CalibratedProtocol:
             table.with_columns(likelihood, *percentiles(likelihood, weights, known))
         ).select(self.columns)
 
-    def _judge_every_form(self, one: _Planned, found: Features) -> pl.DataFrame:
+    def _judge_every_form(self, one: _Planned, found: Features, homologs: Homologs) -> pl.DataFrame:
         """Only missense scores were calibrated as evidence, so only they get points."""
         missense, places = self._judge(found, one.substitutions), defaultdict(list)
         for place, edit in enumerate(one.edits):
@@ -118,6 +127,14 @@ class CalibratedProtocol:
             edits = [one.edits[place] for place in own]
             if form is Form.MISSENSE:
                 table = missense.head(len(edits))
+            elif form is Form.INDEL:
+                table = Surroundings(
+                    one.sequence,
+                    one.substitutions,
+                    found,
+                    self.trained.combiners,
+                    homologs.swissprot,
+                ).judge(edits, self.indels)
             else:
                 known = (missense[name].to_list() for name in ("score", "evidence"))
                 table = judge_multiple(

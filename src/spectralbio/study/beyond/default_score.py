@@ -3,11 +3,13 @@
 import numpy as np
 import polars as pl
 
-from spectralbio.constants import DefaultScore, Percentiles, Trained, fingerprint
+from spectralbio.constants import DefaultScore, Percentiles, Trained, fingerprint, stretches_of
 from spectralbio.esm.checkpoints import resolve
 from spectralbio.files import read_json, write_json
 from spectralbio.scoring.percentiles import LEVELS
 from spectralbio.stats.blend import values
+from spectralbio.study.beyond.indels.fit import read_indel_combiners
+from spectralbio.study.beyond.indels.sets import VAL, listed_indels
 from spectralbio.study.beyond.training.features import read_probe
 from spectralbio.study.beyond.training.fit import read_combiners
 from spectralbio.study.beyond.training.sets import TRAIN, listed_proteins, symbol_of
@@ -41,6 +43,8 @@ def default_score() -> None:
         percentiles=score_quantiles(tune, resolve(params.likelihood.model).identity),
         trained={model: _trained(model) for model in params.training.models},
         training_genes={symbol_of(one): fingerprint(one.sequence) for one in proteins},
+        indels=read_indel_combiners(),
+        indel_proteins=tuple(sorted({fingerprint(_middle(s)) for s, _, _ in listed_indels(VAL)})),
     )
     write_json(DEFAULT_SCORE, artifact.model_dump(mode="json"))
 
@@ -55,3 +59,8 @@ def _trained(model: str) -> Trained:
         combiners[level] = combiner.model_copy(update={"thresholds": offered})
     test_auc = {level: round(test[level]["mean"], 3) for level in combiners}
     return read_probe(model).model_copy(update={"combiners": combiners, "test_auc": test_auc})
+
+
+def _middle(sequence: str) -> str:
+    stretches = stretches_of(sequence)
+    return stretches[len(stretches) // 2]

@@ -43,6 +43,7 @@ _FIGURES = {
         "test_auc": "calibrated.{model}.sets.test.all.scores.{level}.mean",
         "panel_auc": "calibrated.{model}.sets.panel.all.scores.{level}.mean",
     },
+    "indels": {"test_auc": "indels.levels.sequence.apart_from_val.auc.wild_type.value"},
     "likelihood": {
         "panel_auc": "benchmarks.sets.panel.mean.default",
         "test_auc": "benchmarks.sets.test.mean.default",

@@ -1,6 +1,7 @@
 """The stage that fits the combiners. It sees only the training genes."""
 
 import hashlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from spectralbio.study.beyond.training.rows import Rows, read_rows
 from spectralbio.study.beyond.training.sets import TRAIN
 from spectralbio.study.beyond.training.thresholds import find_thresholds
 from spectralbio.study.params import Params, Training, load_params
-from spectralbio.study.workspace import REPORTS, write_metrics
+from spectralbio.study.workspace import KEY, REPORTS, write_metrics, write_tsv
 
 COMBINERS = REPORTS / "combiners.json"
+OUT_OF_FOLD = Path("data/out_of_fold.tsv")
 NO_MODEL = "without ESM2"
 _DECIMALS = 5
 _INDICATOR_SPREAD = 0.7  # so that a rare residue's term is not scaled up, and freed of its penalty
@@ -31,12 +33,20 @@ def train() -> None:
     """Fit a combiner for each model and level, and set its thresholds on out-of-fold scores."""
     params = load_params()
     fitted, metrics = dict[str, Combiners](), dict[str, Any]()
+    scores = [pl.DataFrame(schema={"gene": str, "variant": str, "model": str, "score": float})]
     for model in params.training.models:
         rows = read_rows(model, TRAIN)
-        fitted[model], metrics[model] = _train(rows, params)
+        out_of_fold = _out_of_fold(rows, params.training)
+        fitted[model], metrics[model] = _train(rows, out_of_fold, params)
+        scores.append(
+            out_of_fold.where(copy=0).table.select(
+                *KEY, model=pl.lit(model), score=pl.col(Level.BOTH).round(6)
+            )
+        )
         if NO_MODEL not in fitted:
             fitted[NO_MODEL] = fit_levels(without_model(rows), params.training)
     write_json(COMBINERS, TypeAdapter(dict[str, Combiners]).dump_python(fitted, mode="json"))
+    write_tsv(OUT_OF_FOLD, pl.concat(scores))
     write_metrics("training", {"recomputed": metrics})
 
 
@@ -88,8 +98,8 @@ def fit_regression(terms: Features, labels: Scores, weights: Scores, penalty: fl
     )
 
 
-def _train(rows: Rows, params: Params) -> tuple[Combiners, dict[str, Any]]:
-    settings, combiners = params.training, fit_levels(rows, params.training)
+def _out_of_fold(rows: Rows, settings: Training) -> Rows:
+    """With a column for each level: scores from combiners that did not see the row's gene."""
     folds = (
         pl.Series([hashlib.sha256(name.encode()).digest()[1] for name in rows.table["name"]])
         % settings.folds
@@ -105,7 +115,11 @@ def _train(rows: Rows, params: Params) -> tuple[Combiners, dict[str, Any]]:
                 pl.Series(level, left_out.scores(fitted, level)) for level in Level
             )
         )
-    out_of_fold, metrics = Rows(pl.concat(parts)), {}
+    return Rows(pl.concat(parts))
+
+
+def _train(rows: Rows, out_of_fold: Rows, params: Params) -> tuple[Combiners, dict[str, Any]]:
+    settings, combiners, metrics = params.training, fit_levels(rows, params.training), {}
     for level in Level:
         scored = out_of_fold.where(copy=0).having(level).table.with_columns(score=level.value)
         thresholds = find_thresholds(scored, settings, params.statistics)

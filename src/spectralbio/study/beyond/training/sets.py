@@ -10,7 +10,7 @@ import polars as pl
 from spectralbio.files import write_text
 from spectralbio.reference.fasta import Fasta, fasta_text
 from spectralbio.study import workspace
-from spectralbio.study.inputs.benchmarks import ASSAYS, OUTCOMES, clinical_labels
+from spectralbio.study.inputs.benchmarks import ASSAYS, FITS, OUTCOMES, POSITION, clinical_labels
 from spectralbio.study.params import Training, load_params
 from spectralbio.study.workspace import INPUTS, read_tsv
 from spectralbio.variants import RESIDUES, Edit, Protein, parse_substitution
@@ -24,12 +24,13 @@ _COLUMNS = ("set", "name", "symbol", "sequence", "variant", "position", "outcome
 
 
 def training_sets() -> None:
-    """Gather the training genes, and the test genes, the panel and the scans."""
+    """Gather the training genes, and the test genes, the panel, the scans and humsavar."""
     params = load_params()
     settings, benchmarks = params.training, _benchmarks(params.training)
     judged = pl.concat([benchmarks.filter(pl.col("set") != "tune"), _panel()], how="diagonal")
     train = _training_genes(benchmarks, judged, settings)
-    parts = [train, _unlabelled(train, settings), judged]
+    humsavar = _humsavar().pipe(_apart_from, train)
+    parts = [train, _unlabelled(train, settings), judged, humsavar]
     table = pl.concat(parts, how="diagonal_relaxed").select(_COLUMNS)
     # A gene can come on several sequences, so each is named for its content. A list of
     # substitutions then fixes its sequences too.
@@ -113,3 +114,24 @@ def _unlabelled(train: pl.DataFrame, settings: Training) -> pl.DataFrame:
                 (TRAIN, symbol, symbol, sequence, f"{sequence[site - 1]}{site}{mutant}", site)
             )
     return pl.DataFrame(rows, _COLUMNS[:6], orient="row")
+
+
+def _humsavar() -> pl.DataFrame:
+    """The variants whose RefSeq protein ProteinGym has."""
+    sequences = pl.read_csv(INPUTS / "proteingym/clinical_substitutions.csv")
+    return (
+        pl.read_csv(INPUTS / "humsavar/added_2021_2025.csv", infer_schema=False)
+        .join(sequences, left_on="RefSeq Protein ID", right_on="DMS_id", maintain_order="left")
+        .select(
+            set=pl.lit("humsavar"),
+            name="Main gene name",
+            symbol="Main gene name",
+            sequence="target_seq",
+            variant="Variant",
+            outcome=(pl.col("BinaryClinicalSignificance") == "P").cast(pl.Float64),
+        )
+        .with_columns(POSITION)
+        .filter(FITS, pl.col("variant").str.tail(1).is_in(list(RESIDUES)))
+        .filter(pl.col("outcome").n_unique().over("symbol", "variant") == 1)
+        .unique(["symbol", "variant"], keep="first", maintain_order=True)
+    )
