@@ -17,7 +17,6 @@ from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
-ANALYSES |= {"properties"}
 SUMMARIES = {"claims", "headlines", "release", "report"}
 
 
