@@ -12,7 +12,7 @@ import polars as pl
 import torch
 import typer
 
-from spectralbio.esm import linear
+from spectralbio.esm import encoder, linear
 from spectralbio.esm.arithmetic import Arithmetic
 from spectralbio.features import model as models
 from spectralbio.scoring.methods import choose_method
@@ -32,10 +32,23 @@ def emulated(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -
     ).to(x.dtype)
 
 
+def emulated_attention(qkv: torch.Tensor, _: None, dtype: torch.dtype) -> torch.Tensor:
+    """As a CPU with bfloat16 does it, which rounds the scores and the weights too."""
+    q, k, v = qkv.permute(2, 0, 3, 1, 4).to(dtype).float()
+    weights = (q @ k.mT).to(dtype).float().softmax(-1).to(dtype).float()
+    return (weights @ v).to(dtype).transpose(1, 2)
+
+
 def scored(work: Work, protocol: str, model: str, arithmetic: Arithmetic) -> pl.DataFrame:
+    attention = encoder.attend
     if not torch.cuda.is_available():
         linear.functional = SimpleNamespace(linear=emulated)
-    with patch.object(models, "choose_arithmetic", return_value=arithmetic):
+        if arithmetic is Arithmetic.BFLOAT16 and not linear.uses_onednn(encoder.CPU):
+            attention = emulated_attention
+    with (
+        patch.object(models, "choose_arithmetic", return_value=arithmetic),
+        patch.object(encoder, "attend", attention),
+    ):
         method = choose_method(protocol, model, "exact" if arithmetic == "exact" else "fast")
         return method.protocol.score(work, method.model)
 
@@ -46,12 +59,12 @@ def calibrated(
     arithmetic: Arithmetic = Arithmetic.BFLOAT16,
     genes: int = 1000,
 ) -> None:
-    """On the test genes' variants, with the installed reference."""
+    """On the variants of the shortest test GENES, with the installed reference."""
     test = read_tsv(ROWS).filter(set="test")
-    names = test["gene"].unique(maintain_order=True).head(genes).to_list()
-    work = {
-        protein: edits for protein, _, edits in listed_proteins(HELD_OUT) if protein.name in names
-    }
+    listed = [
+        (one, edits) for one, _, edits in listed_proteins(HELD_OUT) if one.name in test["gene"]
+    ]
+    work = dict(sorted(listed, key=lambda pair: len(pair[0].sequence))[:genes])
     keys = pl.DataFrame(
         [(p.name, str(e)) for p, own in work.items() for e in own], KEY, orient="row"
     )

@@ -110,7 +110,7 @@ class Surroundings:
         _, old, new, _ = indel.trimmed()
         does = [f"{verb} {len(own)}" for verb, own in (("removes", old), ("adds", new)) if own]
         unit = "residue" + "s" * (len(new or old) > 1)
-        where = " in a repeat" * (slack(indel, self._sequence) > len(new))
+        where = " in a repeat" * (slack(indel, self._sequence) >= len(old) + 2 * len(new))
         where += " in a low-complexity region" * (terms["complexity"] < _LOW_COMPLEXITY)
         return (
             f"{indel} {' and '.join(does)} {unit}{where}; "
