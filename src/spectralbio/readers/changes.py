@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from spectralbio.readers.dna import GenomeChange, parse_dna
@@ -166,10 +167,11 @@ def _is_protein_id(name: str) -> bool:
     return name.startswith(("NP_", "XP_", "ENSP"))
 
 
-def _names(prefix: str, *, joined: bool) -> list[str] | None:
+@lru_cache(maxsize=50_000)  # a gene's rows all start alike
+def _names(prefix: str, *, joined: bool) -> tuple[str, ...] | None:
     """The gene and ids that stand before a change, or None if this is something else."""
     words = re.findall(r"[^():\s]+", prefix)
-    names = [word for word in words if not _NOT_A_GENE.fullmatch(word)]
+    names = tuple(word for word in words if not _NOT_A_GENE.fullmatch(word))
     genes = [name for name in names if not (TRANSCRIPT.fullmatch(name) or GENE_ID.fullmatch(name))]
     if not words or len(genes) > 1 or (joined and _BARE_SITE.fullmatch(words[-1])):
         return None

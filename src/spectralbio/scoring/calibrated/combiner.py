@@ -61,7 +61,12 @@ def inputs(features: Features, edits: Sequence[Edit], level: Level) -> Features:
 
 def predict(combiner: Combiner, terms: Features) -> Scores:
     log_odds = sum(weight * terms[name] for name, weight in combiner.weights.items())
-    return np.asarray(1 / (1 + np.exp(-combiner.intercept - log_odds)))
+    return logistic(combiner.intercept + log_odds)
+
+
+def logistic(log_odds: Scores | float) -> Scores:
+    """SciPy has one, but importing it would slow every cached run."""
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def combine(

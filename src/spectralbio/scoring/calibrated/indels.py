@@ -5,12 +5,11 @@ from os.path import commonprefix
 
 import numpy as np
 import polars as pl
-from scipy.special import entr, expit, logit
 
 from spectralbio.constants import Combiner
 from spectralbio.reference.alignment import GAP, Alignment, Letters, letters_of
 from spectralbio.scoring.calibrated.chemistry import HYDROPATHY, NO_RESIDUE, codes_of
-from spectralbio.scoring.calibrated.combiner import Level, combine, levels_of, predict
+from spectralbio.scoring.calibrated.combiner import Level, combine, levels_of, logistic, predict
 from spectralbio.scoring.calibrated.tables import Features, Table, residue_codes
 from spectralbio.variants import RESIDUES, Edit
 
@@ -45,7 +44,7 @@ class Surroundings:
         self._log_odds: Table = np.full((len(sequence), NO_RESIDUE + 1), np.nan)
         sites = [edit.start - 1 for edit in substitutions]
         scores = combine(features, substitutions, levels, combiners)
-        self._log_odds[sites, residue_codes(substitutions)[1]] = logit(scores)
+        self._log_odds[sites, residue_codes(substitutions)[1]] = np.log(scores / (1 - scores))
 
     def terms(self, indel: Edit) -> dict[str, float]:
         sequence = self._sequence
@@ -114,15 +113,16 @@ class Surroundings:
         where += " in a low-complexity region" * (terms["complexity"] < _LOW_COMPLEXITY)
         return (
             f"{indel} {' and '.join(does)} {unit}{where}; "
-            f"substitutions there typically score {expit(terms['site']):.2f}, "
-            f"and moving the neighbours over {expit(terms['shifting']):.2f}"
+            f"substitutions there typically score {logistic(terms['site']):.2f}, "
+            f"and moving the neighbours over {logistic(terms['shifting']):.2f}"
         )
 
 
 def _complexity(codes: Letters) -> float:
     """The entropy of a stretch's composition, as a share of the most that it could have."""
     kinds = np.clip(len(codes), 2, len(RESIDUES))
-    return float(entr(np.bincount(codes) / len(codes)).sum() / np.log(kinds))
+    shares = np.unique_counts(codes).counts / len(codes)
+    return float(shares @ np.log(1 / shares) / np.log(kinds))
 
 
 def slack(indel: Edit, sequence: str) -> int:
