@@ -110,11 +110,11 @@ def test_the_spot_checks_rows_would_show_an_error_of_one_percent(rebuilt, monkey
     assert {rebuilt.path / path for path in samples} == from_weights(rebuilt)
     for path, sample in samples.items():
         stored, rounded = sample.features, sample.rounded
-        # An indel's term can be zero, which no factor changes.
-        nudge = 0.01 * (path.parent.name == "indels")
         for name in stored.columns:
             column = pl.col(name)
-            wrong = stored.with_columns(column * 1.01 + nudge * (column == 0))
+            wrong = stored.with_columns(column * 1.01)
+            if path.parent.name == "indels":  # a term can be near zero, which no factor moves
+                wrong = stored.with_columns(column + 0.01 * column.abs().clip(1))
             assert drifted_columns(wrong, stored, rounded) == [name]
     for sequence, change in changes_of(samples[Scored.PANEL.path].rows, Scored.PANEL.sequences):
         assert 0 < len(sequence) - PARAMS.likelihood.tile < change.start <= PARAMS.likelihood.tile
