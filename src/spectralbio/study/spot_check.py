@@ -74,27 +74,36 @@ def draw_samples(params: Params, rows: int) -> list[Sample]:
         ]
     if params.training.models:
         samples += [_indel_sample(listed, params) for listed in (VAL, TEST)]
-        samples.append(_indel_sample(VAL, params, mutants=True))
+        samples.append(_mutant_sample(params))
     return samples
 
 
-def _indel_sample(listed: str, params: Params, *, mutants: bool = False) -> Sample:
-    """The shortest sequence's rows, without homologs."""
-    sequence, rows, edits = min(listed_indels(listed), key=lambda one: len(one[0]))
-    path = MUTANTS if mutants else terms_path(listed)
-    stored = _stored(path).filter(gene=rows["gene"][0])
-    if not mutants:
-        stored = stored.filter(searched=False).drop("searched", "level")
-        stored = stored.select(column.name for column in stored if column.count())
+def _indel_sample(listed: str, params: Params) -> Sample:
+    """Without homologs, whose terms are then empty."""
+    sequence, gene, edits = _shortest_with_indels(listed)
+    path, model = terms_path(listed), indel_model(listed, params).name
+    stored = _stored(path).filter(gene=gene, searched=False).drop("searched", "level")
+    stored = stored.select(column.name for column in stored if column.count())
 
     def compute(_: pl.DataFrame, loaded: Model) -> pl.DataFrame:
-        if mutants:
-            return mutant_terms(sequence, edits, loaded, params.indels.radius)
         return wild_type_terms(sequence, edits, loaded, None).drop("level")
 
-    return Sample(
-        path, indel_model(listed, params).name, stored, compute, _rounding(INDEL_DECIMALS)
-    )
+    return Sample(path, model, stored, compute, _rounding(INDEL_DECIMALS))
+
+
+def _mutant_sample(params: Params) -> Sample:
+    sequence, gene, edits = _shortest_with_indels(VAL)
+    model, stored = indel_model(VAL, params).name, _stored(MUTANTS).filter(gene=gene)
+
+    def compute(_: pl.DataFrame, loaded: Model) -> pl.DataFrame:
+        return mutant_terms(sequence, edits, loaded, params.indels.radius)
+
+    return Sample(MUTANTS, model, stored, compute, _rounding(INDEL_DECIMALS))
+
+
+def _shortest_with_indels(listed: str) -> tuple[str, str, list[Edit]]:
+    sequence, rows, edits = min(listed_indels(listed), key=lambda one: len(one[0]))
+    return sequence, rows["gene"][0], edits
 
 
 def _combiner_sample(
@@ -115,7 +124,7 @@ def _combiner_sample(
 
 
 def _rounding(decimals: int) -> float:
-    return 0.55 * 0.1**decimals
+    return 0.55 * 10.0**-decimals
 
 
 def _cheapest_rows(table: Scored, params: Params) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from spectralbio.constants import fingerprint, stretches_of
 from spectralbio.readers.indels import read_indel
 from spectralbio.study.params import load_params
 from spectralbio.study.workspace import INPUTS, KEY, read_tsv, write_tsv
-from spectralbio.variants import LONGEST_EDIT, Edit, trimmed
+from spectralbio.variants import LONGEST_EDIT, Edit
 
 FOLDER = Path("data/indels")
 ROWS = FOLDER / "outcomes.tsv"
@@ -26,7 +26,7 @@ def indel_sets() -> None:
     for name in (VAL, TEST):
         given = pl.read_csv(INPUTS / f"indels/{name}.csv")
         for wild_type, mutant, *rest in given["wt_seq", "mut_seq", "label", "Provean"].rows():
-            core = Edit(*trimmed(1, wild_type, mutant))
+            core = Edit(1, wild_type, mutant).trimmed()
             scored = max(len(core.reference), len(core.alternate)) <= LONGEST_EDIT
             scored &= not (core.start == 1 and wild_type.startswith("M"))
             edit = core.canonical(wild_type)
