@@ -132,6 +132,11 @@ stages:
     deps: [data/benchmarks/lists/tune.tsv, data/benchmarks/sequences.fasta]
     params: [features]
     outs: [data/features/tune]
+  features_outside:
+    cmd: spectralbio-stage features outside
+    deps: [data/benchmarks/lists/outside.tsv, data/benchmarks/sequences.fasta]
+    params: [features]
+    outs: [data/features/outside]
   features_pool:
     cmd: spectralbio-stage features pool
     deps: [data/screen/substitutions.tsv, data/cohorts/sequences.fasta]
@@ -298,6 +303,7 @@ stages:
     deps: [data/training, data/features/calibrated, "${src}"]
     params: [training, statistics]
     outs:
+      - data/out_of_fold.tsv: {cache: false}
       - reports/combiners.json: {cache: false}
       - reports/metrics/training.json: {cache: false, persist: true}
 
@@ -369,6 +375,27 @@ stages:
     params: [score.alpha, score.layers, statistics, screen.layers, likelihood.peer_weight]
     outs:
       - reports/metrics/fair.json: {cache: false, persist: true}
+
+  properties:
+    cmd: spectralbio-stage properties
+    deps:
+      - data/cohorts
+      - data/benchmarks
+      - data/training
+      - data/out_of_fold.tsv
+      - data/features/anchor
+      - data/features/panel
+      - data/features/outside
+      - data/features/long_context
+      - data/features/calibrated
+      - reports/combiners.json
+      - ${src}
+    params:
+      [score.alpha, score.layers, statistics, likelihood.peer_weight, training.models,
+       panel.min_total, panel.min_per_class]
+    outs:
+      - reports/genes.tsv: {cache: false}
+      - reports/metrics/properties.json: {cache: false, persist: true}
 
   drift:
     cmd: spectralbio-stage drift

@@ -17,6 +17,7 @@ from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
 ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
+ANALYSES |= {"properties"}
 SUMMARIES = {"claims", "headlines", "release", "report"}
 
 
@@ -60,6 +61,18 @@ def test_every_analysis_reruns_and_the_lock_is_current(rebuilt):
     )
     assert not any(stage.startswith("features") for stage in ran)
     assert rebuilt.do("git status --short") == "", "dvc.lock or reports/ is stale: run dvc repro"
+
+
+def test_the_table_of_genes_agrees_with_the_stages_that_judge_them(rebuilt):
+    genes = pl.read_csv(rebuilt.path / "reports/genes.tsv", separator="\t")
+    panel, calibrated = (
+        read_json(rebuilt.path / f"reports/metrics/{name}.json")["recomputed"]
+        for name in ("panel", "calibrated")
+    )
+    assert genes["gene"].n_unique() == genes.height == 172
+    assert dict(genes.filter(set="panel")["verdict"].value_counts().rows()) == panel["verdicts"]
+    test = calibrated["650M"]["sets"]["test"]["all"]["scores"]["sequence + Swiss-Prot + mammals"]
+    assert genes.filter(set="test")["calibrated_auc"].mean() == pytest.approx(test["mean"], 1e-4)
 
 
 def test_the_bundles_verify_and_the_plots_show(rebuilt, tmp_path):

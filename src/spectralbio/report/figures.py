@@ -53,6 +53,17 @@ def forest(estimates: Mapping[str, Stored], label: str, width: int = 680, height
     return plot
 
 
+def gains_by_baseline(genes: Sequence[Sequence[Any]]) -> Plot:
+    """Each gene is its name, its baseline's AUC, its gain and its verdict."""
+    across, heights = (padded(gene[place] for gene in genes) for place in (1, 2))
+    plot = Plot("Each gene's gain by its baseline", across, heights, (680, 360), 62)
+    plot.axes("AUC of window likelihood", "Gain in AUC from covariance")
+    plot.line([(across[0], 0), (across[1], 0)], "guide")
+    for name, baseline, gain, verdict in genes:
+        plot.dot((baseline, gain), verdict, f"{name}: {gain:+.3f}")
+    return plot
+
+
 def null_histogram(null: Stored, label: str) -> Plot:
     counts, low, observed = null["histogram"], null["min"], null["observed"]
     reach, top = padded([low, null["max"], observed]), max(counts) * 1.15

@@ -4,7 +4,7 @@ import typer
 
 from spectralbio.failures import run
 from spectralbio.study import spot_check
-from spectralbio.study.beyond import benchmarks, default_score, fair
+from spectralbio.study.beyond import benchmarks, default_score, fair, properties
 from spectralbio.study.beyond.indels.features import indel_features, mutant_features
 from spectralbio.study.beyond.indels.fit import measure_indels, train_indels
 from spectralbio.study.beyond.indels.sets import indel_sets
@@ -62,6 +62,7 @@ for task in (
     measure.calibrated,
     default_score.default_score,
     fair.fair,
+    properties.properties,
     drift.drift,
     claims.claims,
     headlines.headlines,

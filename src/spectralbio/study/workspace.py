@@ -111,6 +111,7 @@ class Group(StrEnum):
     SWEEP = "sweep"
     POOL = "pool"
     TUNE = "tune"
+    OUTSIDE = "outside"
 
 
 def feature_path(group: Group, *name: object) -> Path:

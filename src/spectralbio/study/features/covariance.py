@@ -57,7 +57,7 @@ def feature_sets(group: Group, params: Params) -> list[FeatureSet]:
         return [FeatureSet(feature_path(group), model, substitution_list("panel"), span)]
     if group == Group.POOL:
         return [FeatureSet(feature_path(group), params.screen.model, POOL_LIST, span)]
-    if group == Group.TUNE:
+    if group in (Group.TUNE, Group.OUTSIDE):
         rows = substitution_list(group, BENCHMARKS)
         return [FeatureSet(feature_path(group), model, rows, span, sequences=BENCHMARK_SEQUENCES)]
     if group == Group.ANCHOR:

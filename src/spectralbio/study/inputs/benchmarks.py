@@ -91,6 +91,7 @@ def benchmark_sets() -> None:
         Scored.UNMASKED: table,
         Scored.MASKED: table.filter((is_tune & is_short) | (pl.col("set") == ASSAYS)),
         Scored.ONE_AT_A_TIME: table.filter(pl.col("name").is_in(settings.reproduced)),
+        Group.OUTSIDE: table.filter(pl.col("set") != ASSAYS),
         Group.TUNE: table.with_columns(digest=pl.Series(digests)).filter(is_tune).filter(drawn),
     }.items():
         workspace.write_substitutions(substitution_list(name, BENCHMARKS), rows)

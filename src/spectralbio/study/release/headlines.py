@@ -31,6 +31,7 @@ _FIGURES = {
     "gain_over_window_likelihood": {
         "covariance": "fair.window.pooled.covariance.value",
         "blosum62": "fair.window.pooled.substitution_matrix.value",
+        "covariance_on_test_genes": "properties.sets.test.gains.window_gain.value",
     },
     "gain_over_long_context": {
         "covariance": "fair.long_context.pooled.covariance.value",

@@ -1,6 +1,7 @@
 """The stage that fits the combiners. It sees only the training genes."""
 
 import hashlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from spectralbio.study.beyond.training.rows import Rows, read_rows
 from spectralbio.study.beyond.training.sets import TRAIN
 from spectralbio.study.beyond.training.thresholds import find_thresholds
 from spectralbio.study.params import Params, Training, load_params
-from spectralbio.study.workspace import REPORTS, write_metrics
+from spectralbio.study.workspace import KEY, REPORTS, write_metrics, write_tsv
 
 COMBINERS = REPORTS / "combiners.json"
+OUT_OF_FOLD = Path("data/out_of_fold.tsv")
 NO_MODEL = "without ESM2"
 _DECIMALS = 5
 _INDICATOR_SPREAD = 0.7  # so that a rare residue's term is not scaled up, and freed of its penalty
@@ -31,13 +33,20 @@ def train() -> None:
     """Fit a combiner for each model and level, and set its thresholds on out-of-fold scores."""
     params = load_params()
     fitted, metrics = dict[str, Combiners](), dict[str, Any]()
+    scores = [pl.DataFrame(schema={"gene": str, "variant": str, "model": str, "score": float})]
     for model in params.training.models:
         rows = read_rows(model, TRAIN)
         out_of_fold = _out_of_fold(rows, params.training)
         fitted[model], metrics[model] = _train(rows, out_of_fold, params)
+        scores.append(
+            out_of_fold.where(copy=0).table.select(
+                *KEY, model=pl.lit(model), score=pl.col(Level.BOTH).round(6)
+            )
+        )
         if NO_MODEL not in fitted:
             fitted[NO_MODEL] = fit_levels(without_model(rows), params.training)
     write_json(COMBINERS, TypeAdapter(dict[str, Combiners]).dump_python(fitted, mode="json"))
+    write_tsv(OUT_OF_FOLD, pl.concat(scores))
     write_metrics("training", {"recomputed": metrics})
 
 
