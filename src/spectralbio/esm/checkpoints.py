@@ -27,6 +27,7 @@ WEIGHT_FILES = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
+_SECONDS_IN_A_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,10 @@ class _NoSuchFileError(SpectralBioError):
 
 
 def _hub_file(hub_id: str, revision: str, name: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import constants, errors, hf_hub_download
 
+    # Mirrors are often set up with a timeout of years, on which the client's sockets overflow.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _SECONDS_IN_A_DAY)
     try:
         return Path(hf_hub_download(hub_id, name, revision=revision))
     except errors.RemoteEntryNotFoundError as error:
