@@ -16,8 +16,17 @@ from spectralbio.study.features.likelihoods import Scored
 from spectralbio.study.spot_check import draw_samples
 
 pytestmark = pytest.mark.slow
-ANALYSES = {"anchor", "augmentation", "panel", "candidate", "sweep", "strata", "fair", "drift"}
-ANALYSES |= {"properties"}
+ANALYSES = {
+    "anchor",
+    "augmentation",
+    "panel",
+    "candidate",
+    "sweep",
+    "strata",
+    "fair",
+    "drift",
+    "properties",
+}
 SUMMARIES = {"claims", "headlines", "release", "report"}
 
 

@@ -1,6 +1,5 @@
 """One row for each labelled gene: its properties, and what covariance adds to three baselines."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import polars as pl
 from spectralbio.reference.fasta import Fasta
 from spectralbio.scoring.calibrated.combiner import Level
 from spectralbio.stats.blend import pair_score, values
+from spectralbio.stats.entropy import entropy_bits
 from spectralbio.study.beyond.fair import substitution_costs
 from spectralbio.study.beyond.training.fit import OUT_OF_FOLD, read_combiners
 from spectralbio.study.beyond.training.rows import read_rows
@@ -118,9 +118,6 @@ def _describe(rows: pl.DataFrame, sequence: str, params: Params) -> dict[str, An
 
 
 def low_complexity_share(sequence: str) -> float:
-    def bits(window: str) -> float:
-        shares = np.array(list(Counter(window).values())) / len(window)
-        return float(-shares @ np.log2(shares))
-
     starts = range(max(1, len(sequence) - _SEG_WINDOW + 1))
-    return float(np.mean([bits(sequence[at : at + _SEG_WINDOW]) < _SEG_BITS for at in starts]))
+    windows = (sequence[at : at + _SEG_WINDOW] for at in starts)
+    return float(np.mean([entropy_bits(window) < _SEG_BITS for window in windows]))

@@ -1,8 +1,9 @@
 """Which properties of a gene make covariance useful, neutral or harmful?"""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 from scipy.stats import false_discovery_control
@@ -30,12 +31,39 @@ class Relation:
     q: float
     on_test: Estimate
     over_blosum: Estimate  # on the test genes, with BLOSUM62's gain subtracted
-    confirmed: bool = False
+    confirmed: bool
+
+
+class _Trial(NamedTuple):
+    property: str
+    baseline: str
+    found: Estimate
+    p: float
+    on_test: Estimate
+    test_p: float
+    over_blosum: Estimate
 
 
 def relate(genes: pl.DataFrame, settings: Statistics) -> list[Relation]:
     """Relations are found outside the test genes. Only those found can be confirmed on them."""
-    level, tried = 1 - settings.confidence, []
+    level, trials = 1 - settings.confidence, list(_trials(genes, settings))
+    q_values = false_discovery_control([one.p for one in trials]).tolist()
+    leads = [one for one, q in zip(trials, q_values, strict=True) if q < level]
+    test_q_values = false_discovery_control([one.test_p for one in leads])
+    confirmed = [
+        one
+        for one, q in zip(leads, test_q_values, strict=True)
+        if q < level and one.found.value * one.on_test.value > 0
+    ]
+    return [
+        Relation(
+            one.property, one.baseline, one.found, q, one.on_test, one.over_blosum, one in confirmed
+        )
+        for one, q in zip(trials, q_values, strict=True)
+    ]
+
+
+def _trials(genes: pl.DataFrame, settings: Statistics) -> Iterator[_Trial]:
     for name, baseline in product(PROPERTIES, BASELINES):
         known = genes.drop_nulls([name, f"{baseline}_gain"])
         finding, test = known.filter(pl.col("set") != "test"), known.filter(set="test")
@@ -47,16 +75,7 @@ def relate(genes: pl.DataFrame, settings: Statistics) -> list[Relation]:
             partial_spearman(rows.select(name, own, f"{baseline}_auc").to_numpy(), settings)
             for rows, own in cases
         )
-        tried.append((Relation(name, baseline, found, p, on_test, over_blosum), test_p))
-    q_values = false_discovery_control([relation.q for relation, _ in tried]).tolist()
-    relations = [replace(one, q=q) for (one, _), q in zip(tried, q_values, strict=True)]
-    leads = [number for number, q in enumerate(q_values) if q < level]
-    for number, q in zip(leads, false_discovery_control([tried[n][1] for n in leads]), strict=True):
-        one = relations[number]
-        relations[number] = replace(
-            one, confirmed=bool(q < level and one.found.value * one.on_test.value > 0)
-        )
-    return relations
+        yield _Trial(name, baseline, found, p, on_test, test_p, over_blosum)
 
 
 def _summarise(genes: pl.DataFrame, settings: Statistics) -> dict[str, Any]:

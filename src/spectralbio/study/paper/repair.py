@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.stats import entropy
 
 from spectralbio.constants import Statistics
 from spectralbio.features.windows import Span
 from spectralbio.stats.blend import Scores, values
 from spectralbio.stats.bootstrap import Estimate, interval
+from spectralbio.stats.entropy import entropy_bits
 from spectralbio.stats.permutation import mean_difference_p, sign_flip_p
 from spectralbio.study import workspace
 from spectralbio.study.inputs import evidence
@@ -157,7 +157,7 @@ def _entropies(rows: pl.DataFrame, sequences: Mapping[str, str], radius: int) ->
         Span(radius, radius).window(sequences[gene], position, "").residues
         for gene, position in rows.select("gene", "position").iter_rows()
     )
-    return np.array([entropy(list(Counter(window).values()), base=2) for window in windows])
+    return np.array([entropy_bits(window) for window in windows])
 
 
 def _entropy_control(candidates: Scores, controls: Scores, settings: Statistics) -> EntropyControl:
